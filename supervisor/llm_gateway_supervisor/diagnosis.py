@@ -1,0 +1,79 @@
+"""Turns a dead llama-server's output into the cause and the next step."""
+
+import re
+import signal
+from pathlib import Path
+
+from .errors import OutOfMemoryError, StartError, TransientStartError
+from .protocol import Launch
+
+_DOCTOR = "Run `llm-gateway doctor`."
+_REBUILD = "Run `llm-gateway setup --build`."
+_LIBRARY = re.compile(r"error while loading shared libraries: ([^:\s]+)|Library not loaded: (\S+)")
+_LINKER = re.compile(r"symbol lookup error|version `[^']+' not found|Symbol not found")
+_MEMORY = re.compile(
+    r"out of memory|cudaMalloc failed|(?:failed|unable) to allocate(?!.*pinned)|OutOfDeviceMemory|bad_alloc",
+    re.I,
+)
+_TOO_NEW = re.compile(
+    r"unknown (?:model architecture|pre-tokenizer type)|invalid ggml type|only supports up to version"
+    r"|wrong number of tensors"
+)
+_TRUNCATED = re.compile(r"not within the file bounds|failed to read|unexpectedly reached end of file")
+_BAD_FLAG = re.compile(r"error: invalid argument|error while handling argument")
+_ERROR = re.compile(r" E |GGML_ASSERT|terminate called|^error\b|CUDA error")
+_LOG_PREFIX = re.compile(r"^[\d.]+ [A-Z] ")
+
+
+def broken_binary(binary: str, library_dir: str, output: str, status: int | None) -> str | None:
+    """Why the engine cannot run at all, whatever the model."""
+    if found := _LIBRARY.search(output):
+        return (
+            f"{binary} could not start: {found[1] or found[2]} was not found (searched {library_dir}). "
+            "Put the library there, or run `llm-gateway setup` for a working engine."
+        )
+    if line := _first_line(_LINKER, output):
+        return f"{binary} does not match the libraries it found: {line}. {_REBUILD}"
+    if status == -signal.SIGILL:
+        return f"{binary} was built for instructions that this processor lacks. {_REBUILD}"
+    return None
+
+
+def failed_start(launch: Launch, output: str, status: int | None, log: Path) -> StartError:
+    def say(cause: str, step: str) -> str:
+        return f"llama-server could not load {launch.name}: {cause}. {step} Log: {log}"
+
+    if message := broken_binary(launch.binary, launch.library_dir, output, status):
+        return StartError(f"{message} Log: {log}")
+    if line := _first_line(_BAD_FLAG, output):
+        return StartError(say(line, "Correct the model's flags in models.toml, or update the engine."))
+    if line := _first_line(_TOO_NEW, output):
+        return StartError(say(f"the model is too new for this engine ({line})", _REBUILD))
+    if line := _first_line(_TRUNCATED, output):
+        step = "Delete it, and download it again with `llm-gateway pull`."
+        return StartError(say(f"its file is truncated or damaged ({line})", step))
+    if line := _first_line(_MEMORY, output):
+        smaller = f"choose a smaller model ({', '.join(launch.smaller)}), " if launch.smaller else ""
+        step = f"Free some GPU memory, {smaller}or lower LOCAL_LLM_CTX_SIZE or LOCAL_LLM_NGL."
+        return OutOfMemoryError(say(f"it ran out of memory ({line})", step))
+    # The first error is the cause. The later ones only report that it happened.
+    line = _first_line(_ERROR, output)
+    return TransientStartError(say(f"it {describe_exit(status)}" + (f" ({line})" if line else ""), _DOCTOR))
+
+
+def crash(output: str, status: int | None, log: Path) -> str:
+    line = _first_line(_ERROR, "\n".join(output.splitlines()[-40:]))
+    return f"llama-server {describe_exit(status)}{f' ({line})' if line else ''}. Log: {log}"
+
+
+def describe_exit(status: int | None) -> str:
+    if status == -signal.SIGKILL:
+        return "was killed, perhaps by the system for lack of memory"
+    if status is not None and status < 0:
+        return f"was ended by signal {-status} ({signal.strsignal(-status)})"
+    return f"exited with status {status}"
+
+
+def _first_line(pattern: re.Pattern[str], output: str) -> str | None:
+    line = next(filter(pattern.search, output.splitlines()), None)
+    return line and _LOG_PREFIX.sub("", line).strip().rstrip(".")[:300]

@@ -1,0 +1,73 @@
+"""Brings a launch up, through the failures that a second try can cure."""
+
+import asyncio
+from collections.abc import Sequence
+
+from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential
+
+from . import diagnosis, logs, ports, readiness
+from .config import DaemonConfig
+from .errors import OutOfMemoryError, TransientStartError
+from .protocol import Launch
+from .sidecar import Sidecar, wait_for_predecessors
+
+
+class Loader:
+    """Owns the one sidecar, from its spawn to its exit."""
+
+    def __init__(self, config: DaemonConfig) -> None:
+        self._config = config
+        self._http = readiness.http_client()
+        self._is_first = True
+        self.sidecar: Sidecar | None = None
+
+    async def load(self, launch: Launch) -> Sidecar:
+        if self._is_first:
+            await wait_for_predecessors(self._config)
+            self._is_first = False
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(TransientStartError),
+            stop=stop_after_attempt(3),
+            wait=wait_exponential(multiplier=0.1, exp_base=10, max=1),
+            reraise=True,
+        )
+        try:
+            return await retrying(self._start, launch, launch.arguments)
+        except OutOfMemoryError:
+            if launch.fitted_arguments is None:
+                raise
+        sidecar = await self._start(launch, launch.fitted_arguments)
+        sidecar.partly_on_cpu = True
+        return sidecar
+
+    async def unload(self) -> None:
+        if self.sidecar:
+            try:
+                await self.sidecar.stop()
+            finally:
+                self.sidecar = None
+
+    async def responds(self, sidecar: Sidecar) -> bool:
+        return await readiness.is_ready(sidecar, self._http)
+
+    async def _start(self, launch: Launch, arguments: Sequence[str]) -> Sidecar:
+        port = ports.choose(self._config)
+        sidecar = self.sidecar = await Sidecar.spawn(launch, arguments, port, self._config)
+        ready = asyncio.create_task(readiness.wait_until_ready(sidecar, self._http))
+        ended = asyncio.create_task(sidecar.ended())
+        try:
+            done, _ = await asyncio.wait([ready, ended], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            ready.cancel()
+            ended.cancel()
+        if ended not in done:
+            ready.result()
+            return sidecar
+        await self.unload()
+        log = self._config.sidecar_log
+        if sidecar.killed_because:
+            raise TransientStartError(
+                f"llama-server {sidecar.killed_because} while loading {launch.name}. "
+                f"Run `llm-gateway doctor`. Log: {log}"
+            )
+        raise diagnosis.failed_start(launch, logs.read(log), sidecar.process.returncode, log)
