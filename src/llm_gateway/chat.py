@@ -1,0 +1,211 @@
+"""The HTTP client for `/v1/chat/completions`. It always streams: closing the connection then cancels the
+work, and silence can be told from slowness."""
+
+import json
+import time
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import httpx
+
+from .completion import Listener, Reply, Request
+from .defuse import defuse, restore
+from .errors import BrokenReplyError, GatewayError, PromptTooLongError
+from .reasoning import Splitter
+
+Json = dict[str, Any]
+
+_ANSWER_SHARE = 0.4  # Of max_tokens, kept free of reasoning: Gemma can reason for ever.
+
+
+@dataclass(frozen=True)
+class Server:
+    http: httpx.AsyncClient
+    url: str
+    key: str | None = field(repr=False)
+    model: str
+    sampling: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.key}"} if self.key else {}
+
+
+def local_client() -> httpx.AsyncClient:
+    """No proxy may see a prompt, and plain HTTP needs no certificates. The supervisor keeps the deadlines."""
+    # A kept-alive connection would not outlive a respawn, and a new one on loopback costs next to nothing.
+    limits = httpx.Limits(max_connections=None, max_keepalive_connections=0)
+    return httpx.AsyncClient(trust_env=False, verify=False, timeout=None, limits=limits)
+
+
+async def complete(
+    server: Server, request: Request, listener: Listener, on_event: Callable[[], None] = lambda: None
+) -> Reply:
+    """Only a whole reply is returned."""
+    reader = _Reader(listener, request.max_tokens)
+    url = f"{server.url}/v1/chat/completions"
+    with _network_errors(server):
+        async with server.http.stream("POST", url, json=_body(server, request), headers=server.headers) as response:
+            await _check(response)
+            async for event in _events(response):
+                on_event()
+                # A key set by hand is the same for every spawn, so it would not keep us from the next model.
+                if event.get("model", server.model) != server.model:
+                    raise BrokenReplyError(f"Another model ({event['model']}) answered.")
+                reader.take(event)
+    return reader.finish()
+
+
+async def count_tokens(server: Server, request: Request) -> int:
+    """The exact size of the prompt, with its template."""
+    with _network_errors(server):
+        rendered = await _post(server, "/apply-template", _body(server, request))
+        counted = await _post(server, "/tokenize", {"content": rendered["prompt"], "add_special": True})
+    return len(counted["tokens"])
+
+
+def _body(server: Server, request: Request) -> Json:
+    body: Json = {
+        "model": server.model,
+        "messages": [{"role": each.role, "content": defuse(each.content)} for each in request.messages],
+        "max_tokens": request.max_tokens,
+        "stream": True,
+        "stream_options": {"include_usage": True},
+        "return_progress": True,
+        "chat_template_kwargs": {"enable_thinking": request.think},  # Gemma thinks when this is unset.
+        **server.sampling,
+    }
+    if request.think:
+        body["thinking_budget_tokens"] = max(1, int(request.max_tokens * (1 - _ANSWER_SHARE)))
+    optional = {"temperature": request.temperature, "seed": request.seed}
+    return body | {name: value for name, value in optional.items() if value is not None}
+
+
+class _Reader:
+    """Builds the reply from a stream's events."""
+
+    def __init__(self, listener: Listener, max_tokens: int) -> None:
+        self._listener = listener
+        self._reply = Reply(max_tokens=max_tokens)
+        self._splitter = Splitter()
+        self._finish_reason: str | None = None
+        self._pieces = 0
+        self._first_piece_at = 0.0
+
+    def take(self, event: Json) -> None:
+        if event.get("error"):
+            raise _error(event, httpx.codes.INTERNAL_SERVER_ERROR)
+        if reading := event.get("prompt_progress"):
+            self._listener.on_note(f"reading the prompt: {reading['processed']} of {reading['total']} tokens")
+        for choice in event.get("choices") or ():
+            delta = choice.get("delta") or {}
+            reasoning = delta.get("reasoning_content") or delta.get("reasoning") or ""
+            content = delta.get("content") or ""
+            if reasoning or content:
+                self._pieces += 1
+                self._first_piece_at = self._first_piece_at or time.monotonic()
+                inline, answer = self._splitter.feed(content)
+                self._add(reasoning + inline, answer)
+                self._listener.on_note(f"{'answering' if self._reply.answer else 'thinking'}: {self._pieces} tokens")
+            self._finish_reason = choice.get("finish_reason") or self._finish_reason
+        self._count(event.get("usage"), event.get("timings"))
+
+    def finish(self) -> Reply:
+        if self._finish_reason is None:
+            raise BrokenReplyError("The reply ended before the answer was whole.")
+        if self._finish_reason not in ("stop", "length"):
+            raise BrokenReplyError(f"The server ended the answer with {self._finish_reason!r}.")
+        self._add(*self._splitter.finish())
+        reply, usage = self._reply, self._reply.usage
+        reply.answer, reply.reasoning = restore(reply.answer).rstrip(), reply.reasoning.strip()
+        reply.cut_off = self._finish_reason == "length"
+        if not usage.generation_seconds and self._first_piece_at:
+            usage.generation_seconds = time.monotonic() - self._first_piece_at
+        return reply
+
+    def _add(self, reasoning: str, answer: str) -> None:
+        self._reply.reasoning += reasoning
+        self._reply.answer += answer
+        if reasoning or answer:
+            self._listener.on_text(reasoning, answer)
+
+    def _count(self, counts: Json | None, timings: Json | None) -> None:
+        usage = self._reply.usage
+        if counts:
+            usage.prompt_tokens = counts.get("prompt_tokens") or 0
+            usage.completion_tokens = counts.get("completion_tokens") or 0
+        if timings:
+            usage.cached_tokens = timings.get("cache_n") or 0
+            usage.prompt_tokens = usage.cached_tokens + (timings.get("prompt_n") or 0)
+            usage.completion_tokens = timings.get("predicted_n") or 0
+            usage.generation_seconds = (timings.get("predicted_ms") or 0) / 1000
+
+
+async def _events(response: httpx.Response) -> AsyncIterator[Json]:
+    held = b""
+    async for chunk in response.aiter_bytes():
+        # Not aiter_lines, which also splits on U+2028, and that may stand inside JSON.
+        *lines, held = (held + chunk).split(b"\n")
+        for line in lines:
+            name, _, value = line.partition(b":")
+            if name == b"error":
+                yield {"error": _parse(value)}
+            elif name == b"data" and value.strip() not in (b"[DONE]", b""):
+                yield _parse(value)
+
+
+def _parse(data: bytes) -> Json:
+    try:
+        if isinstance(event := json.loads(data.decode(errors="replace")), dict):
+            return event
+    except ValueError:
+        pass
+    raise BrokenReplyError(f"The server sent something other than a JSON object: {data[:80]!r}.")
+
+
+async def _post(server: Server, path: str, body: Json) -> Json:
+    response = await server.http.post(server.url + path, json=body, headers=server.headers)
+    await _check(response)
+    return _parse(response.content)
+
+
+async def _check(response: httpx.Response) -> None:
+    if response.status_code == httpx.codes.OK:
+        return
+    await response.aread()
+    try:
+        body = _parse(response.content)
+    except BrokenReplyError:
+        body = {"error": response.text[:200].strip() or response.reason_phrase}
+    raise _error(body, response.status_code)
+
+
+def _error(body: Json, status: int) -> GatewayError:
+    error = body.get("error") or body
+    details: Json = error if isinstance(error, dict) else {"message": error}
+    if details.get("type") == "exceed_context_size_error" and "n_ctx" in details:
+        return too_long(details["n_prompt_tokens"], details["n_ctx"])
+    message = f"The server answered {status}: {str(details.get('message', details))[:300].rstrip('.')}."
+    # A sidecar that was respawned has another key.
+    if status >= httpx.codes.INTERNAL_SERVER_ERROR or status == httpx.codes.UNAUTHORIZED:
+        return BrokenReplyError(message)
+    return GatewayError(f"{message} Check the request, or run `llm-gateway doctor`.")
+
+
+def too_long(prompt_tokens: int, context: int) -> PromptTooLongError:
+    return PromptTooLongError(
+        f"The prompt is too long: it has {prompt_tokens} tokens, and the context holds {context}, answer included. "
+        "Nothing was cut. Shorten it, or raise LOCAL_LLM_CTX_SIZE where the model allows."
+    )
+
+
+@contextmanager
+def _network_errors(server: Server) -> Iterator[None]:
+    try:
+        yield
+    except httpx.HTTPError as error:
+        raise BrokenReplyError(
+            f"The connection to {server.url} failed: {str(error) or type(error).__name__}."
+        ) from error

@@ -1,0 +1,11 @@
+"""The command line. A command imports what it needs when it runs, so that the others start at once."""
+
+import sys
+
+
+def main() -> None:
+    if sys.platform == "win32":
+        sys.exit("llm-gateway runs on Linux, macOS and WSL2. On Windows, run `wsl --install` and use it there.")
+    from .commands import gateway
+
+    gateway(prog_name="llm-gateway")

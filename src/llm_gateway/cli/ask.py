@@ -1,0 +1,95 @@
+"""`llm-gateway ask`."""
+
+import asyncio
+import sys
+
+import click
+
+from ..completion import Listener
+from ..defuse import restore
+from .common import json_option, model_option, open_window, print_json
+from .display import Display, showing_progress
+
+
+@click.command()
+@click.argument("prompt")
+@model_option
+@click.option("--system", metavar="TEXT", help="Replace the default system prompt.")
+@click.option("--max-tokens", default=2000, show_default=True, help="For reasoning and answer together.")
+@click.option("--no-think", is_flag=True, help="Answer without reasoning first.")
+@click.option("--show-reasoning", is_flag=True, help="Print the reasoning on standard error.")
+@json_option
+def ask(
+    prompt: str,
+    model: str | None,
+    system: str | None,
+    max_tokens: int,
+    no_think: bool,
+    show_reasoning: bool,
+    as_json: bool,
+) -> None:
+    """Ask the local model. With - as PROMPT, read it from standard input."""
+    from ..engine import MAX_PROMPT_BYTES
+    from ..tasks import ask as task
+
+    if prompt == "-":
+        prompt = sys.stdin.buffer.read(MAX_PROMPT_BYTES + 1).decode(errors="replace")
+    question = task.Question(prompt, system, max_tokens, show_reasoning, model, not no_think)
+    with showing_progress() as display:
+        printer = _Printer(display, show_reasoning)
+        say = display.progress.say
+        listener = Listener(say) if as_json else Listener(say, printer.write, printer.restart)
+        try:
+            answer = asyncio.run(task.ask(open_window(), question, listener))
+        finally:
+            printer.end()
+    if as_json:
+        reply = answer.reply
+        shown = vars(reply) | {"reasoning": reply.reasoning if show_reasoning else None}
+        print_json({"request_id": answer.request_id, "model": answer.model} | shown)
+    else:
+        click.echo(answer.footer, err=True)
+
+
+class _Printer:
+    """Streams the answer. After a retry, it prints only what the first try had not reached."""
+
+    def __init__(self, display: Display, show_reasoning: bool) -> None:
+        self._display = display
+        self._show_reasoning = show_reasoning
+        self._reasoning = False
+        self._answer = ""
+        self._printed = ""
+
+    def write(self, reasoning: str, answer: str) -> None:
+        if reasoning and self._show_reasoning:
+            self._display.hide()
+            click.secho(reasoning, nl=False, dim=True, err=True)
+            self._reasoning = True
+        if answer:
+            self._answer += answer
+            # A zero-width space near the end may yet turn out to be one that we put into the prompt.
+            if "\u200b" not in self._answer[-48:]:
+                self._print(restore(self._answer), whole=False)
+
+    def restart(self) -> None:
+        self._answer = ""
+
+    def end(self) -> None:
+        if self._answer:
+            self._print(restore(self._answer), whole=True)
+        if self._printed and not self._printed.endswith("\n"):
+            click.echo()
+
+    def _print(self, text: str, *, whole: bool) -> None:
+        self._display.hide()
+        if self._reasoning:
+            click.echo("\n", err=True)
+            self._reasoning = False
+        if not text.startswith(self._printed):
+            if self._printed.startswith(text) and not whole:
+                return
+            click.echo("\n[The engine restarted. The answer begins again.]")
+            self._printed = ""
+        click.echo(text[len(self._printed) :], nl=False)
+        self._printed = text

@@ -1,0 +1,63 @@
+"""`llm-gateway stats`."""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+import click
+
+from .common import json_option, open_window, print_json
+
+if TYPE_CHECKING:
+    from ..tasks.stats import Stats
+
+_RECENT_DAYS = 14
+_BAR_WIDTH = 30
+
+
+@click.command()
+@json_option
+def stats(as_json: bool) -> None:
+    """Show use, reviewed error rates and the estimated net saving."""
+    from ..tasks import stats as task
+
+    result = asyncio.run(task.stats(open_window()))
+    if as_json:
+        print_json({name: value for name, value in vars(result).items() if name != "window"})
+        return
+    click.echo(f"All time: {task.summary(result.all_time)}")
+    if result.tools:
+        _print_tables(result)
+        click.echo(task.UNIT)
+
+
+def _print_tables(result: "Stats") -> None:
+    from ..tasks.stats import error_rate
+    from .tables import print_table
+
+    print_table(
+        ["Tool", "Requests", "Local tokens", "Seconds", "Net saving"],
+        [
+            [
+                tool,
+                t.requests,
+                f"{t.prompt_tokens + t.completion_tokens:,}",
+                f"{t.wall_seconds:.1f}",
+                f"{t.net_saving:+,}",
+            ]
+            for tool, t in result.tools.items()
+        ],
+    )
+    print_table(
+        ["Model", "Requests", "tok/s", "Reviewed error rate"],
+        [[model, t.requests, f"{t.tokens_per_second:.0f}", error_rate(t)] for model, t in result.models.items()],
+    )
+    days = list(result.days.items())[-_RECENT_DAYS:]
+    longest = max(abs(totals.net_saving) for _, totals in days) or 1
+
+    def bar(net: int) -> str:
+        return (("█" if net > 0 else "░") * max(1, round(abs(net) / longest * _BAR_WIDTH))).ljust(_BAR_WIDTH)
+
+    print_table(
+        ["Day", "Requests", "Net saving", "█ gain  ░ loss".ljust(_BAR_WIDTH)],
+        [[day, t.requests, f"{t.net_saving:+,}", bar(t.net_saving)] for day, t in days],
+    )

@@ -1,0 +1,61 @@
+"""One request to a model, and its reply, whichever server carries them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+Role = Literal["system", "user", "assistant"]
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Role
+    content: str
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: tuple[Message, ...]
+    max_tokens: int
+    think: bool = False
+    temperature: float | None = None
+    """None leaves the model's own sampling settings."""
+    seed: int | None = None
+    bulk: bool = False
+
+
+@dataclass
+class Usage:
+    prompt_tokens: int = 0
+    cached_tokens: int = 0
+    completion_tokens: int = 0
+    generation_seconds: float = 0
+
+    def add(self, other: "Usage") -> None:
+        for name, value in vars(other).items():
+            setattr(self, name, getattr(self, name) + value)
+
+    @property
+    def tokens_per_second(self) -> float:
+        return self.completion_tokens / self.generation_seconds if self.generation_seconds else 0
+
+
+@dataclass
+class Reply:
+    answer: str = ""
+    reasoning: str = ""
+    cut_off: bool = False
+    usage: Usage = field(default_factory=Usage)
+    max_tokens: int = 0
+    """Lower than was asked for, where the prompt left no more of the context."""
+    partly_on_cpu: bool = False
+
+
+@dataclass(frozen=True)
+class Listener:
+    """Follows a request while it runs."""
+
+    on_note: Callable[[str], None] = lambda note: None
+    on_text: Callable[[str, str], None] = lambda reasoning, answer: None
+    on_restart: Callable[[], None] = lambda: None
+    """The text so far is void: the request is being sent again."""

@@ -1,0 +1,98 @@
+"""Lists and downloads files on Hugging Face."""
+
+import hashlib
+import io
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import httpx2
+from huggingface_hub import HfApi, RepoFile, constants, errors, hf_hub_url
+from huggingface_hub.file_download import http_get
+from huggingface_hub.utils import build_hf_headers, disable_progress_bars  # type: ignore[attr-defined]
+
+from ..errors import GatewayError
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    repository: str
+    path: str
+    size: int
+    blob_id: str
+    sha256: str | None
+
+    def partial(self, folder: Path) -> Path:
+        """Named by content, so that a file which has changed upstream is never spliced onto the old one."""
+        return folder / f".{self.blob_id}.partial"
+
+    def missing_bytes(self, folder: Path) -> int:
+        partial = self.partial(folder)
+        return self.size - (partial.stat().st_size if partial.exists() else 0)
+
+
+def list_files(repository: str) -> list[RemoteFile]:
+    with _explained(repository):
+        return [
+            RemoteFile(repository, entry.path, entry.size, entry.blob_id, entry.lfs.sha256 if entry.lfs else None)
+            for entry in HfApi().list_repo_tree(repository, recursive=True)
+            if isinstance(entry, RepoFile)
+        ]
+
+
+def download(file: RemoteFile, target: Path, on_size: Callable[[int], None]) -> None:
+    """Not `hf_hub_download`, which starts again from nothing after its process was killed."""
+    partial = file.partial(target.parent)
+    disable_progress_bars()
+    with _explained(file.repository), _Watched(partial, on_size) as sink:
+        if sink.tell() < file.size:
+            url = hf_hub_url(file.repository, file.path)
+            http_get(url, sink, resume_size=sink.tell(), headers=build_hf_headers(), expected_size=file.size)
+    with partial.open("rb") as whole:
+        intact = file.sha256 is None or hashlib.file_digest(whole, "sha256").hexdigest() == file.sha256
+    if not intact:
+        partial.unlink()
+        raise GatewayError(f"{file.path} arrived damaged: its checksum is wrong. Run the command again.")
+    partial.replace(target)
+
+
+class _Watched(io.BufferedWriter):
+    def __init__(self, path: Path, on_size: Callable[[int], None]) -> None:
+        super().__init__(io.FileIO(path, "a"))
+        self._on_size = on_size
+
+    def write(self, data: "ReadableBuffer", /) -> int:
+        written = super().write(data)
+        self._on_size(self.tell())
+        return written
+
+
+@contextmanager
+def _explained(repository: str) -> Iterator[None]:
+    page = f"{constants.ENDPOINT}/{repository}"
+    try:
+        yield
+    except errors.HFValidationError as error:
+        raise GatewayError(f"{repository!r} is not a repository's name. Give it as owner/repo.") from error
+    except errors.GatedRepoError as error:
+        raise GatewayError(
+            f"{repository} is gated. Accept its terms at {page}, then set HF_TOKEN to a token of that account."
+        ) from error
+    except errors.RepositoryNotFoundError as error:
+        raise GatewayError(f"{repository} was not found. Check the name; if it is private, set HF_TOKEN.") from error
+    except errors.HfHubHTTPError as error:
+        status = error.response.status_code
+        if status == httpx2.codes.NOT_FOUND:
+            raise GatewayError(f"{repository} was not found. Check the name at {page}.") from error
+        step = "It may be gated (set HF_TOKEN), or blocked on this network" if status in (401, 403) else "Try later"
+        raise GatewayError(f"{constants.ENDPOINT} answered {status} for {repository}. {step}.") from error
+    except (httpx2.HTTPError, errors.OfflineModeIsEnabled) as error:
+        raise GatewayError(
+            f"{constants.ENDPOINT} is unreachable ({error}). Check the network, and run the command again: "
+            "it goes on where it stopped."
+        ) from error

@@ -1,0 +1,56 @@
+"""The command line that runs a model on the engine at hand."""
+
+import asyncio
+
+from llm_gateway_supervisor.protocol import Launch
+
+from . import binary, catalog
+from .catalog import Model
+from .settings import Settings
+
+ALL_LAYERS = 99
+
+# Each is passed only to an engine whose --help lists it.
+_TUNING = (
+    ("--offline",),
+    ("--no-slots",),  # That endpoint would show one window's prompt to another.
+    ("--jinja",),
+    ("--kv-unified",),  # Any one request may use the whole context.
+    ("--no-warmup",),
+    ("--cache-ram", "256"),  # With the defaults of these two, host memory grows by gigabytes.
+    ("--ctx-checkpoints", "4"),
+    ("--batch-size", "512"),  # The engine reports progress, and notices a cancellation, once per batch.
+    ("--log-colors", "off"),
+)
+
+
+async def plan(settings: Settings, model: Model) -> Launch:
+    model.check()
+    engine = binary.find(settings)
+    flags = engine.cached_flags(settings.state_dir) or await asyncio.to_thread(engine.learn_flags, settings.state_dir)
+
+    def supported(*options: tuple[str, ...]) -> list[str]:
+        return [word for option in options if option[0] in flags for word in option]
+
+    common = [
+        *("--model", str(model.path), "--ctx-size", str(model.context), "--parallel", str(model.slots)),
+        *supported(("--no-ui",) if "--no-ui" in flags else ("--no-webui",), *_TUNING),
+    ]
+    layers = ALL_LAYERS if settings.ngl is None else settings.ngl
+    may_fit = settings.ngl is None and "--fit" in flags
+    return Launch(
+        name=model.name,
+        binary=str(engine.path),
+        library_dir=str(engine.library_dir),
+        arguments=(*common, "--n-gpu-layers", str(layers), *supported(("--fit", "off")), *model.flags),
+        fitted_arguments=(*common, "--fit", "on", *model.flags) if may_fit else None,
+        context=model.context,
+        slots=model.slots,
+        stamp=f"{engine.stamp} {binary.stamp(model.path)}",
+        smaller=_smaller(settings, model),
+    )
+
+
+def _smaller(settings: Settings, model: Model) -> tuple[str, ...]:
+    size = model.source.size if model.source else sum(file.stat().st_size for file in model.files)
+    return tuple(other.name for other in catalog.built_in(settings) if other.source and other.source.size < size)

@@ -1,0 +1,79 @@
+"""The tools. Each calls a task and returns its text. A docstring is the description that Claude pays to read."""
+
+from collections.abc import Callable
+from typing import Any
+
+from mcp.server.mcpserver import Context
+from mcp.types import ToolAnnotations
+
+from .. import __version__
+from ..completion import Listener
+from ..errors import GatewayError
+from ..tasks import ask, review, stats, switch
+from ..window import Window
+from .instructions import instructions
+from .reporting import reporting
+from .strict import StrictServer
+
+
+def build(window: Window) -> StrictServer:
+    try:
+        policy = window.settings.policy
+    except GatewayError:
+        policy = "full"  # Every call will report the malformed setting.
+    server = StrictServer("llm-gateway", instructions=instructions(policy), version=__version__, log_level="WARNING")
+
+    def tool(*, read_only: bool) -> Callable[[Callable[..., Any]], None]:
+        return lambda function: server.add_tool(
+            function,
+            description=" ".join((function.__doc__ or "").split()),
+            annotations=ToolAnnotations(read_only_hint=True) if read_only else None,
+            structured_output=False,  # Or Claude is shown a JSON wrapper in place of the text.
+        )
+
+    @tool(read_only=True)
+    async def ask_local_llm(
+        context: Context[Any, Any],
+        prompt: str,
+        system_prompt: str | None = None,
+        max_tokens: int = ask.DEFAULT_MAX_TOKENS,
+        include_reasoning: bool = False,
+        model: str | None = None,
+        think: bool = True,
+    ) -> str:
+        """Ask the local model a standalone question. Reasoning counts against max_tokens.
+        model applies to this call only."""
+        question = ask.Question(prompt, system_prompt, max_tokens, include_reasoning, model, think)
+        async with reporting(context) as progress:
+            return (await ask.ask(window, question, Listener(progress.say))).text
+
+    @tool(read_only=False)
+    async def switch_local_llm_model(context: Context[Any, Any], model: str) -> str:
+        """Set the model for later calls in this window, and load it: e2b, e4b, 12b, tiny or an installed one."""
+        async with reporting(context) as progress:
+            return await switch.switch(window, model, Listener(progress.say))
+
+    @tool(read_only=True)
+    async def local_llm_health() -> str:
+        """Check the local engine, model and server, and get the fix for what is wrong. Loads nothing."""
+        from .. import doctor
+
+        return "\n".join(map(str, await doctor.examine(window)))
+
+    @tool(read_only=True)
+    async def local_llm_stats() -> str:
+        """Local model use, reviewed error rate and estimated net token saving, for this window and all time."""
+        return (await stats.stats(window)).text
+
+    @tool(read_only=False)
+    async def report_review(
+        had_errors: bool,
+        error_count: int | None = None,
+        savings_pct: float | None = None,
+        request_id: str | None = None,
+    ) -> str:
+        """Record your fact-check of a local answer, by default the latest unreviewed one.
+        savings_pct (0-100) is the share usable without rewriting."""
+        return await review.review(window, had_errors, error_count, savings_pct, request_id)
+
+    return server

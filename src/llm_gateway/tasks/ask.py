@@ -1,0 +1,92 @@
+"""One question, one answer."""
+
+import random
+from dataclasses import dataclass
+
+from .. import savings
+from ..completion import Listener, Message, Reply, Request
+from ..errors import GatewayError, UsageError
+from ..window import Window
+
+DEFAULT_MAX_TOKENS = 2000
+DEFAULT_SYSTEM_PROMPT = "You are a helpful assistant. Answer concisely."
+MOST_TOKENS = 1 << 20
+
+
+@dataclass(frozen=True)
+class Question:
+    prompt: str
+    system_prompt: str | None = None
+    max_tokens: int = DEFAULT_MAX_TOKENS
+    include_reasoning: bool = False
+    model: str | None = None
+    think: bool = True
+
+    def __post_init__(self) -> None:
+        if not self.prompt.strip():
+            raise UsageError("The prompt is empty. Give the question to ask.")
+        if not 1 <= self.max_tokens <= MOST_TOKENS:
+            raise UsageError(f"max_tokens must be from 1 to {MOST_TOKENS}, not {self.max_tokens}.")
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: Question
+    request_id: str
+    model: str
+    reply: Reply
+
+    @property
+    def footer(self) -> str:
+        reply, usage = self.reply, self.reply.usage
+        parts = [
+            f"id {self.request_id}",
+            self.model,
+            f"{usage.prompt_tokens}+{usage.completion_tokens} tokens",
+        ]
+        if usage.completion_tokens > 1:
+            parts.append(f"{usage.tokens_per_second:.0f} tok/s")
+        if reply.partly_on_cpu:
+            parts.append("partly on CPU")
+        if reply.max_tokens < self.question.max_tokens:
+            parts.append(f"max_tokens lowered to {reply.max_tokens} to fit the context")
+        if reply.cut_off:
+            parts.append("CUT OFF by max_tokens")
+        return f"[{' | '.join(parts)}]"
+
+    @property
+    def text(self) -> str:
+        shown = self.question.include_reasoning and self.reply.reasoning
+        reasoning = f"[Reasoning]\n{self.reply.reasoning}\n[Answer]\n" if shown else ""
+        return f"{reasoning}{self.reply.answer}\n\n{self.footer}"
+
+
+async def ask(window: Window, question: Question, listener: Listener) -> Answer:
+    model = window.model(question.model)
+    messages = (
+        Message("system", question.system_prompt or DEFAULT_SYSTEM_PROMPT),
+        Message("user", question.prompt),
+    )
+    # With a seed, a retry after a crash can write the same words again, and a stream can go on where it was.
+    request = Request(messages, question.max_tokens, question.think, seed=random.getrandbits(31))
+    call = savings.call_tokens({"prompt": question.prompt, "system_prompt": question.system_prompt})
+    with window.recording("ask", model) as entry:
+        entry.saving = savings.Saving(spent_output=call)
+        reply = await window.engine.complete(model, request, listener)
+        entry.usage = reply.usage
+        if not reply.answer:
+            raise _no_answer(model.name, reply)
+        answer = Answer(question, entry.id, model.name, reply)
+        # Claude is spared composing the answer, but pays to read it and to write it out again.
+        written = savings.tokens(reply.answer)
+        entry.saving = savings.Saving(0, written, savings.tokens(answer.text), call + written)
+        return answer
+
+
+def _no_answer(model: str, reply: Reply) -> GatewayError:
+    if reply.reasoning or reply.cut_off:
+        return GatewayError(
+            f"{model} used {reply.usage.completion_tokens} tokens on reasoning and gave no answer. "
+            "Raise max_tokens, or set think: false (--no-think)."
+        )
+    return GatewayError(f"{model} gave an empty answer. Reword the prompt, or try another model.")
