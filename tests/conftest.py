@@ -1,0 +1,43 @@
+import hypothesis
+import pytest
+
+from tests.support import assets
+from tests.support.world import World
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture
+def world(tmp_path, monkeypatch):
+    """Nothing is installed."""
+    world = World(tmp_path, monkeypatch)
+    yield world
+    world.close()
+
+
+@pytest.fixture
+def fake(world):
+    """The fake engine, with the models `a` and `b`."""
+    world.use_fake_engine()
+    return world
+
+
+@pytest.fixture(scope="session")
+def real_files():
+    return assets.engine(), *assets.models()
+
+
+@pytest.fixture
+def real(real_files, world):
+    """The real engine, with SmolLM2-135M as `small`, and as `thinker` under a reasoning template."""
+    engine, *models = real_files
+    for model in models:
+        (world.models / model.name).symlink_to(model)
+    world.set(server_bin=engine, model="small")
+    return world

@@ -1,0 +1,141 @@
+"""A stand-in for llama-server: a real process, with a switch for each way it can misbehave.
+
+The model file is `GGUF` followed by JSON, which sets how it starts. The prompt sets how it answers.
+Whatever it sees goes into `journal.jsonl`, beside the model.
+"""
+
+import json
+import os
+import signal
+import sys
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+if "--help" in sys.argv:
+    print("--model --port --alias --ctx-size --parallel --n-gpu-layers --fit --no-ui --offline")
+    sys.exit()
+
+
+def option(name):
+    return sys.argv[len(sys.argv) - sys.argv[::-1].index(name)]
+
+
+MODEL = Path(option("--model"))
+SETUP = json.loads(MODEL.read_bytes()[4:])
+JOURNAL = MODEL.with_name("journal.jsonl")
+ALIAS = option("--alias")
+READY_AT = time.monotonic() + SETUP.get("load_seconds", 0)
+
+
+def note(event, **details):
+    with JOURNAL.open("a") as journal:
+        journal.write(json.dumps({"event": event, "model": MODEL.stem, "pid": os.getpid(), **details}) + "\n")
+
+
+def seen(event, **details):
+    entries = map(json.loads, JOURNAL.read_text().splitlines() if JOURNAL.exists() else ())
+    return [entry for entry in entries if entry["event"] == event and details.items() <= entry.items()]
+
+
+def is_alive(pid):
+    import psutil
+
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+class Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def reply(self, status, body):
+        self.send_response(status)
+        self.end_headers()
+        self.wfile.write(json.dumps(body).encode())
+
+    def allowed(self):
+        if self.headers.get("Authorization") == f"Bearer {os.environ.get('LLAMA_API_KEY')}":
+            return True
+        self.reply(401, {"error": {"message": "Invalid API Key"}})
+        return False
+
+    def do_GET(self):
+        if self.path == "/health":
+            self.reply(200 if time.monotonic() > READY_AT else 503, {})
+        elif self.allowed():
+            self.reply(200, {"model_alias": ALIAS})
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if not self.allowed():
+            return
+        if self.path == "/apply-template":
+            self.reply(200, {"prompt": " ".join(message["content"] for message in body["messages"])})
+        elif self.path == "/tokenize":
+            self.reply(200, {"tokens": [0] * len(body["content"].split())})
+        else:
+            prompt = [message for message in body["messages"] if message["role"] == "user"][-1]["content"]
+            note("prompt", prompt=prompt, body=body)
+            self.send_response(200)
+            self.end_headers()
+            try:
+                self.answer(prompt)
+            except ConnectionError:
+                note("hung up", prompt=prompt)
+
+    def send(self, **event):
+        self.wfile.write(b"data: " + json.dumps({"model": ALIAS, **event}).encode() + b"\n\n")
+
+    def say(self, text, field="content", finish=None):
+        self.send(choices=[{"delta": {field: text}, "finish_reason": finish}])
+
+    def answer(self, prompt):
+        verb, _, rest = prompt.partition(" ")
+        is_first = len(seen("prompt", prompt=prompt)) == 1
+        if verb == "ponder":
+            self.say("hmm", "reasoning_content", "length")
+            return
+        if verb == "compute":  # Silent, but at work.
+            until = time.monotonic() + float(rest)
+            while time.monotonic() < until:
+                pass
+        if verb == "spam":
+            print("x" * int(rest), flush=True)
+        self.say(SETUP.get("answer", f"{MODEL.stem} says"))
+        if verb == "crash" or (verb == "crash-once" and is_first):
+            print("0.01 E ggml_abort: the fake has crashed", flush=True)
+            os.kill(os.getpid(), signal.SIGKILL)
+        if verb == "stumble-once" and is_first:
+            self.send(error={"code": 500, "message": "Context size has been exceeded."})
+            return
+        if verb == "end-early":
+            return
+        while verb == "hold" and not MODEL.with_name(f"release-{rest}").exists():
+            self.say("")
+            time.sleep(0.02)
+        if verb == "slow":
+            time.sleep(float(rest))
+        self.say("" if "answer" in SETUP else " done", finish="stop")
+        self.send(choices=[], timings={"prompt_n": 7, "cache_n": 3, "predicted_n": 3, "predicted_ms": 30})
+        self.wfile.write(b"data: [DONE]\n\n")
+
+
+def main():
+    rivals = [entry["pid"] for entry in seen("spawn") if is_alive(entry["pid"])]
+    note("spawn", arguments=sys.argv[1:], environment=dict(os.environ), rivals=rivals)
+    spared = SETUP.get("unless_fitted") and option("--fit") == "on"
+    if "die" in SETUP and not spared and len(seen("spawn", model=MODEL.stem)) <= SETUP.get("times", 10**6):
+        print(SETUP["die"], file=sys.stderr)
+        sys.exit(1)
+    if SETUP.get("ignore_sigterm"):
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    ThreadingHTTPServer.request_queue_size = 64
+    server = ThreadingHTTPServer(("127.0.0.1", int(option("--port"))), Handler)
+    threading.Thread(target=server.serve_forever).start()
+
+
+main()

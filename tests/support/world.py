@@ -1,0 +1,149 @@
+"""One user's machine in a temporary folder: a HOME, a project folder, a state folder and a free port."""
+
+import asyncio
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+import psutil
+from mcp import Client, StdioServerParameters
+
+from llm_gateway import settings
+from llm_gateway.completion import Listener
+from llm_gateway.tasks import ask
+from llm_gateway.window import Window
+from llm_gateway_supervisor import client, ticks
+from llm_gateway_supervisor.processes import is_alive
+
+COMMAND = [sys.executable, "-m", "llm_gateway"]
+PATIENCE_SECONDS = 90
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+async def eventually(condition):
+    """The condition's first true value. The deadline is only there to end a test that has failed."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        value = condition()
+        if value := (await value if asyncio.iscoroutine(value) else value):
+            return value
+        assert time.monotonic() < deadline, "the condition never came true"
+        await asyncio.sleep(0.02)
+
+
+def text_of(result):
+    return "".join(block.text for block in result.content)
+
+
+class World:
+    def __init__(self, root, monkeypatch):
+        self.root = root
+        self.home, self.project, self.state = root / "home", root / "project", root / "state"
+        self.models = self.project / "models"
+        self.port = free_port()
+        self._monkeypatch = monkeypatch
+        self._children = []
+        self.home.mkdir()
+        self.models.mkdir(parents=True)
+        for name in list(os.environ):
+            if name.startswith(("LOCAL_LLM_", "CLAUDE_", "XDG_")):
+                monkeypatch.delenv(name)
+        monkeypatch.setenv("HOME", str(self.home))
+        self.set(project_dir=self.project, state_dir=self.state, port=self.port)
+
+    def set(self, **values):
+        for name, value in values.items():
+            self._monkeypatch.setenv(f"LOCAL_LLM_{name.upper()}", str(value))
+
+    def hurry(self):
+        """Shorten the deadlines of every process started from now on."""
+        self._monkeypatch.setenv(ticks.TICK_VARIABLE, "0.2")
+
+    def use_fake_engine(self):
+        engine = self.root / "llama-server"
+        engine.write_text(f"#!{sys.executable}\n" + Path(__file__).with_name("fake_llama_server.py").read_text())
+        engine.chmod(0o755)
+        self.set(server_bin=engine, model="a")
+        self.fake_model("a")
+        self.fake_model("b")
+
+    def fake_model(self, name, **setup):
+        (self.models / f"{name}.gguf").write_bytes(b"GGUF" + json.dumps(setup).encode())
+
+    def journal(self, event):
+        path = self.models / "journal.jsonl"
+        entries = map(json.loads, path.read_text().split("\n")[:-1] if path.exists() else ())
+        return [entry for entry in entries if entry["event"] == event]
+
+    def prompts(self):
+        return [entry["prompt"] for entry in self.journal("prompt")]
+
+    def release(self, name):
+        (self.models / f"release-{name}").touch()
+
+    async def hold(self, name, **options):
+        """A running answer that goes on until it is released."""
+        task = asyncio.create_task(self.ask(f"hold {name}", **options))
+        await eventually(lambda: f"hold {name}" in self.prompts())
+        return task
+
+    def window(self):
+        return Window()
+
+    async def ask(self, prompt="hello", *, window=None, listener=None, **options):
+        return await ask.ask(window or self.window(), ask.Question(prompt, **options), listener or Listener())
+
+    async def answer(self, prompt="hello", **options):
+        return (await self.ask(prompt, **options)).reply.answer
+
+    async def status(self):
+        return await client.status(settings.load().daemon)
+
+    async def reaches(self, **expected):
+        async def matching():
+            status = await self.status()
+            return expected.items() <= vars(status).items() and status
+
+        return await eventually(matching)
+
+    def cli(self, *arguments, **options):
+        return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, **options)
+
+    def start(self, *arguments, command=COMMAND, **options):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        self._children.append(subprocess.Popen([*command, *map(str, arguments)], **pipes | options))
+        return self._children[-1]
+
+    @asynccontextmanager
+    async def mcp(self, **options):
+        server = StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "serve"], env=dict(os.environ))
+        async with Client(server, **options) as connected:
+            yield connected
+
+    def processes(self):
+        """The daemons and sidecars of this world, known by its folder in their arguments."""
+        found = []
+        for process in psutil.process_iter(["cmdline"]):
+            words = process.info["cmdline"] or ()
+            is_ours = "llm_gateway_supervisor" in words or "--alias" in words
+            if is_ours and any(word.startswith(f"{self.root}/") for word in words) and is_alive(process):
+                found.append(process)
+        return found
+
+    def close(self):
+        for process in [*self._children, *self.processes()]:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        for child in self._children:
+            with child:
+                pass
