@@ -10,6 +10,7 @@ from typing import Any
 
 import httpx
 
+from . import sse
 from .completion import Listener, Reply, Request
 from .defuse import defuse, restore
 from .errors import BrokenReplyError, GatewayError, PromptTooLongError
@@ -37,7 +38,8 @@ def local_client() -> httpx.AsyncClient:
     """No proxy may see a prompt, and plain HTTP needs no certificates. The supervisor keeps the deadlines."""
     # A kept-alive connection would not outlive a respawn, and a new one on loopback costs next to nothing.
     limits = httpx.Limits(max_connections=None, max_keepalive_connections=0)
-    return httpx.AsyncClient(trust_env=False, verify=False, timeout=None, limits=limits)
+    headers = {"Connection": "close"}
+    return httpx.AsyncClient(trust_env=False, verify=False, timeout=None, limits=limits, headers=headers)
 
 
 async def complete(
@@ -49,7 +51,7 @@ async def complete(
     with _network_errors(server):
         async with server.http.stream("POST", url, json=_body(server, request), headers=server.headers) as response:
             await _check(response)
-            async for event in _events(response):
+            async for event in _events(response, doze=listener.on_text is None):
                 on_event()
                 # A key set by hand is the same for every spawn, so it would not keep us from the next model.
                 if event.get("model", server.model) != server.model:
@@ -128,7 +130,7 @@ class _Reader:
     def _add(self, reasoning: str, answer: str) -> None:
         self._reply.reasoning += reasoning
         self._reply.answer += answer
-        if reasoning or answer:
+        if self._listener.on_text and (reasoning or answer):
             self._listener.on_text(reasoning, answer)
 
     def _count(self, counts: Json | None, timings: Json | None) -> None:
@@ -143,17 +145,12 @@ class _Reader:
             usage.generation_seconds = (timings.get("predicted_ms") or 0) / 1000
 
 
-async def _events(response: httpx.Response) -> AsyncIterator[Json]:
-    held = b""
-    async for chunk in response.aiter_bytes():
-        # Not aiter_lines, which also splits on U+2028, and that may stand inside JSON.
-        *lines, held = (held + chunk).split(b"\n")
-        for line in lines:
-            name, _, value = line.partition(b":")
-            if name == b"error":
-                yield {"error": _parse(value)}
-            elif name == b"data" and value.strip() not in (b"[DONE]", b""):
-                yield _parse(value)
+async def _events(response: httpx.Response, *, doze: bool) -> AsyncIterator[Json]:
+    async for name, value in sse.fields(response, doze=doze):
+        if name == b"error":
+            yield {"error": _parse(value)}
+        elif name == b"data" and value not in (b"[DONE]", b""):
+            yield _parse(value)
 
 
 def _parse(data: bytes) -> Json:

@@ -56,6 +56,7 @@ class Listener:
     """Follows a request while it runs."""
 
     on_note: Callable[[str], None] = lambda note: None
-    on_text: Callable[[str, str], None] = lambda reasoning, answer: None
+    on_text: Callable[[str, str], None] | None = None
+    """Gets each piece of reasoning and of answer as it arrives."""
     on_restart: Callable[[], None] = lambda: None
     """The text so far is void: the request is being sent again."""

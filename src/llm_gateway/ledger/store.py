@@ -20,6 +20,7 @@ from .records import Entry, Review
 T = TypeVar("T")
 
 _BUSY_SECONDS = 1
+_ANSWER_FIRST_SECONDS = 0.003  # Writing at once would compete with sending the answer.
 _MAX_UNWRITTEN = 10_000
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
@@ -35,6 +36,7 @@ class Ledger:
     def record(self, record: Entry | Review) -> None:
         """Never fails or waits. What cannot be written now goes in with the next record."""
         self._unwritten.append(record)
+        self._thread.submit(time.sleep, _ANSWER_FIRST_SECONDS)
         self._thread.submit(self._flush)
 
     async def query(self, read: Callable[[sqlite3.Connection], T]) -> T:

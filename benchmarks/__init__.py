@@ -1,0 +1,1 @@
+"""Speed and endurance. `docs/benchmarks.md` has the method and the figures."""

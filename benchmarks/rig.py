@@ -1,0 +1,91 @@
+"""The gateway under measurement, with a state folder and a port of its own."""
+
+import asyncio
+import json
+import os
+import socket
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+from mcp import Client, StdioServerParameters
+
+from llm_gateway import settings
+from llm_gateway_supervisor import client
+
+COMMAND = [str(Path(sys.executable).with_name("llm-gateway"))]
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@asynccontextmanager
+async def isolated() -> AsyncIterator[Path]:
+    """Uses the installed engine and models, and leaves the user's daemon and ledger alone."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(LOCAL_LLM_STATE_DIR=f"{folder}/state", LOCAL_LLM_PORT=str(free_port()))
+        try:
+            yield Path(folder)
+        finally:
+            await client.stop(settings.load().daemon)
+
+
+def window(command: list[str] | None = None, **variables: str) -> Client:
+    program, *arguments = command or [*COMMAND, "serve"]
+    return Client(StdioServerParameters(command=program, args=arguments, env=os.environ | variables))
+
+
+async def call(session: Client, tool: str, **arguments: object) -> str:
+    result = await session.call_tool(tool, arguments)
+    if result.is_error:
+        raise RuntimeError(result.content[0].text)
+    return result.content[0].text
+
+
+async def post(http: httpx.AsyncClient, url: str, body: dict, key: str = "") -> str:
+    """The answer from an OpenAI-compatible server, with no gateway in between."""
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    response = await http.post(f"{url}/v1/chat/completions", json=body | {"stream": True}, headers=headers)
+    events = [
+        json.loads(line[6:]) for line in response.raise_for_status().content.split(b"\n") if line[:7] == b"data: {"
+    ]
+    return "".join(choice["delta"].get("content") or "" for event in events for choice in event["choices"])
+
+
+@dataclass
+class Times:
+    seconds: list[float]
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.seconds)
+
+    def percentile(self, rank: int) -> float:
+        return statistics.quantiles(self.seconds, n=100, method="inclusive")[rank - 1]
+
+    def __str__(self) -> str:
+        return f"{self.median * 1000:.1f} ms ({self.percentile(25) * 1000:.1f}-{self.percentile(75) * 1000:.1f})"
+
+
+async def interleaved(rounds: int, **contenders: Callable[[int], Awaitable[object]]) -> dict[str, Times]:
+    """Each round runs every contender once, and the order rotates. A first round warms up, untimed."""
+    names = list(contenders)
+    times = {name: Times([]) for name in names}
+    for number in range(rounds + 1):
+        shift = number % len(names)
+        for name in names[shift:] + names[:shift]:
+            await asyncio.sleep(0.02)  # What one contender does after its answer is not the next one's time.
+            started = time.perf_counter()
+            await contenders[name](number)
+            if number:
+                times[name].seconds.append(time.perf_counter() - started)
+    return times
