@@ -99,6 +99,8 @@ class Daemon:
                 self._scheduler.preload(self._resident)
 
     def _retire(self) -> None:
+        if not self._retiring:
+            log.info("retiring")
         self._retiring = True
         self._scheduler.dismiss(_RETIRING, running_too=False)
         if not self._scheduler.is_busy:

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from .protocol import Launch
 
 TURN_SECONDS = 20.0
+OVERDUE_SECONDS = 3 * TURN_SECONDS
+"""Questions that keep switching the model begin a new turn each time. A row this old waits for none."""
 LINGER_SECONDS = 0.5
 """How long a batch may take to ask for its next row before it counts as finished."""
 
@@ -111,5 +113,8 @@ class Policy:
                 return 1
             return 2 if is_loaded else 3
 
-        eligible = (t for t in self.waiting if not (batch_has_turn and t.bulk and t.launch != self.launch))
-        return min(eligible, key=rank, default=None)
+        def must_wait(ticket: Ticket) -> bool:
+            is_rival = ticket.bulk and ticket.launch != self.launch
+            return batch_has_turn and is_rival and ready_at - ticket.arrived < OVERDUE_SECONDS
+
+        return min((ticket for ticket in self.waiting if not must_wait(ticket)), key=rank, default=None)
