@@ -1,0 +1,74 @@
+"""Why a sidecar does not start, and what the user is told."""
+
+import pytest
+
+from llm_gateway.errors import GatewayError
+from llm_gateway_supervisor.errors import SupervisorError
+
+# What llama.cpp prints: ggml-cuda.cu, ggml-alloc.c, llama-model.cpp and ggml-metal-device.m.
+CUDA = (
+    "0.1 E ggml_backend_cuda_buffer_type_alloc_buffer: allocating 5120.00 MiB on device 0: "
+    "cudaMalloc failed: out of memory\n"
+    "0.1 E alloc_tensor_range: failed to allocate CUDA0 buffer of size 5368709120\n"
+    "0.1 E llama_model_load: error loading model: unable to allocate CUDA0 buffer"
+)
+METAL = "0.1 E ggml_metal_buffer_init: error: failed to allocate buffer, size =  5120.00 MiB"
+
+
+async def test_a_missing_engine_is_named_with_the_fix(fake, monkeypatch):
+    fake.set(server_bin=fake.root / "gone")
+    with pytest.raises(GatewayError, match=r"gone, which is missing.*setup"):
+        await fake.ask()
+    fake.set(server_bin="")
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(GatewayError, match=r"No llama-server was found.*setup"):
+        await fake.ask()
+
+
+async def test_an_engine_that_is_not_executable_is_named_with_the_fix(fake):
+    (fake.root / "llama-server").chmod(0o644)
+    with pytest.raises(GatewayError, match=r"chmod \+x .*llama-server"):
+        await fake.ask()
+
+
+async def test_an_engine_for_another_system_is_named_with_the_fix(fake):
+    (fake.root / "llama-server").write_bytes(b"MZ\0\0")
+    with pytest.raises(GatewayError, match=r"llama-server cannot be run.*setup"):
+        await fake.ask()
+
+
+async def test_a_library_lost_after_the_probe_is_named(fake):
+    fake.fake_model("a", die="llama-server: error while loading shared libraries: libggml-cuda.so: cannot open")
+    with pytest.raises(SupervisorError, match=r"libggml-cuda\.so was not found.*setup"):
+        await fake.ask()
+    assert len(fake.journal("spawn")) == 1
+
+
+async def test_memory_that_the_driver_has_yet_to_free_is_waited_for(fake):
+    fake.fake_model("a", die=CUDA, times=2)
+    assert "partly on CPU" not in (await fake.ask()).footer
+
+
+@pytest.mark.parametrize("lines", [CUDA, METAL], ids=["cuda", "metal"])
+async def test_a_model_too_big_is_fitted_and_the_next_load_tries_the_whole_gpu(fake, lines):
+    fake.fake_model("a", die=lines, unless_fitted=True)
+    assert "partly on CPU" in (await fake.ask()).footer
+    assert "--n-gpu-layers" not in fake.journal("spawn")[-1]["arguments"]
+    await fake.ask(model="b")
+    spawned = len(fake.journal("spawn"))
+    await fake.ask()
+    assert "--n-gpu-layers" in fake.journal("spawn")[spawned]["arguments"]
+
+
+@pytest.mark.parametrize("layers", ["", "50"])
+async def test_a_model_that_cannot_fit_names_the_smaller_choices(fake, layers):
+    fake.set(ngl=layers)
+    fake.fake_model("gemma-4-12B-it-Q3_K_S", die=CUDA, unless_fitted=bool(layers))
+    with pytest.raises(SupervisorError, match=r"out of memory.*cudaMalloc.*e2b, e4b, tiny"):
+        await fake.ask(model="12b")
+
+
+async def test_a_replaced_model_file_is_loaded_anew(fake):
+    await fake.ask()
+    fake.fake_model("a", answer="the new file")
+    assert await fake.answer() == "the new file"
