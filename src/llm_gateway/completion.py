@@ -48,7 +48,8 @@ class Reply:
     usage: Usage = field(default_factory=Usage)
     max_tokens: int = 0
     """Lower than was asked for, where the prompt left no more of the context."""
-    partly_on_cpu: bool = False
+    slowed: str | None = None
+    """Such as "partly on CPU"."""
 
 
 @dataclass(frozen=True)

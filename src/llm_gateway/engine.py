@@ -31,36 +31,37 @@ class Engine:
     def _http(self) -> httpx.AsyncClient:
         return chat.local_client()
 
-    async def load(self, model: Model, listener: Listener) -> bool:
-        """Returns whether it is partly on the CPU."""
+    async def load(self, model: Model, listener: Listener) -> str | None:
+        """Returns why it will be slow, if it is not wholly on the GPU."""
         wanted = Acquire(await launch.plan(self._settings, model))
         async with client.lease(self._settings.daemon, wanted, listener.on_note) as lease:
-            return lease.grant.partly_on_cpu
+            return lease.grant.slowed
 
     async def complete(self, model: Model, request: Request, listener: Listener) -> Reply:
         bound = _most_tokens(request)
         wanted = Acquire(await launch.plan(self._settings, model), bound, request.bulk)
-        while True:
-            spawn = ""
-            try:
-                async with client.lease(self._settings.daemon, wanted, listener.on_note) as lease:
-                    grant, spawn = lease.grant, lease.grant.spawn
-                    server = chat.Server(self._http, grant.url, grant.key, spawn, model.sampling)
-                    sized = request if bound <= model.context else await _fit(server, request, model.context)
-                    reply = await chat.complete(server, sized, listener, lease.advance)
-                    return replace(reply, partly_on_cpu=grant.partly_on_cpu)
-            except (BrokenReplyError, LeaseLostError) as error:
-                if wanted.suspect is not None:
-                    raise self._failed_twice(model, error) from error
-                wanted = replace(wanted, suspect=spawn)
-                listener.on_restart()
+        try:
+            return await self._attempt(wanted, model, request, listener)
+        except LeaseLostError:
+            listener.on_restart()
+        try:
+            # The retry runs alone: if a neighbour caused the crash, it must not do so to us again.
+            return await self._attempt(replace(wanted, tokens=max(bound, model.context)), model, request, listener)
+        except LeaseLostError as error:
+            raise GatewayError(
+                f"{model.name} failed twice on this request. Try again, or run `llm-gateway doctor`. {error}"
+            ) from error
 
-    def _failed_twice(self, model: Model, error: Exception) -> GatewayError:
-        log = str(self._settings.daemon.sidecar_log)
-        where = "" if log in str(error) else f" Log: {log}"
-        return GatewayError(
-            f"{model.name} failed twice on this request. Try again, or run `llm-gateway doctor`. {error}{where}"
-        )
+    async def _attempt(self, wanted: Acquire, model: Model, request: Request, listener: Listener) -> Reply:
+        async with client.lease(self._settings.daemon, wanted, listener.on_note) as lease:
+            server = chat.Server(self._http, lease.grant.url, lease.grant.key, lease.grant.spawn, model.sampling)
+            try:
+                if wanted.tokens > model.context:
+                    request = await _fit(server, request, model.context)
+                reply = await chat.complete(server, request, listener, lease.advance)
+            except BrokenReplyError as error:
+                await lease.fail(str(error))
+            return replace(reply, slowed=lease.grant.slowed)
 
 
 def _most_tokens(request: Request) -> int:

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from llm_gateway_supervisor import environment
 from llm_gateway_supervisor.protocol import Launch
 
 from . import binary, catalog
@@ -48,6 +49,7 @@ async def plan(settings: Settings, model: Model) -> Launch:
         slots=model.slots,
         stamp=f"{engine.stamp} {binary.stamp(model.path)}",
         smaller=_smaller(settings, model),
+        environment=environment.for_engine(str(engine.library_dir)),
     )
 
 

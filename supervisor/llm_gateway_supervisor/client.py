@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import dataclass
+from typing import NoReturn
 
 from . import ticks
 from .autostart import start_daemon
@@ -20,11 +21,21 @@ _STOP_SECONDS = 5
 @dataclass
 class Lease:
     grant: Granted
+    _connection: Connection
     progress: int = 0
 
     def advance(self) -> None:
         """Note that the sidecar has sent something. The daemon sees no tokens, so it has to be told."""
         self.progress += 1
+
+    async def fail(self, failure: str) -> NoReturn:
+        """Raises `LeaseLostError` with the daemon's diagnosis, once it has dealt with the sidecar.
+
+        The lease is kept until then, so that no retry is granted on a process that is already dying.
+        """
+        self._connection.send(Heartbeat(self.progress, failure))
+        while True:
+            await asyncio.sleep(ticks.TICK)
 
 
 @asynccontextmanager
@@ -36,7 +47,7 @@ async def lease(
     The body is interrupted with `LeaseLostError` if the sidecar or the daemon dies.
     """
     connection, grant = await _acquire(config, request, on_wait)
-    held = Lease(grant)
+    held = Lease(grant, connection)
     try:
         async with asyncio.timeout(None) as interruption:
             keeper = asyncio.create_task(_keep(connection, held, interruption))

@@ -23,7 +23,7 @@ class Connection:
 
     @property
     def daemon_pid(self) -> int:
-        return election.peer(self._writer.get_extra_info("socket"))[0]
+        return election.peer_process(self._writer.get_extra_info("socket"))
 
     def send(self, message: protocol.Request) -> None:
         if not self._writer.is_closing():

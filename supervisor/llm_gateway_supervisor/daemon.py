@@ -20,6 +20,7 @@ from .scheduler import Scheduler
 
 MAX_CONNECTIONS = 200  # Above the queue's limit, and below the 256 open files that macOS allows.
 
+_LONGEST_REVIVAL_TICKS = 60
 _ACQUIRE, _HEARTBEAT = TypeAdapter(Acquire), TypeAdapter(Heartbeat)
 _RETIRING = Revoked("The daemon is being replaced.")
 
@@ -48,6 +49,7 @@ class Daemon:
         self._scheduler = Scheduler(config)
         self._connections: set[_Connection] = set()
         self._idle_ticks = 0
+        self._revival_ticks = 1
         self._retiring = False
         self._done = asyncio.Event()
 
@@ -91,12 +93,19 @@ class Daemon:
                 connection.send(Ping(self._scheduler.describe(connection.ticket)))
         self._scheduler.tick()
         self._idle_ticks = 0 if self._scheduler.is_busy else self._idle_ticks + 1
-        if 0 < self._config.idle_seconds < self._idle_ticks * ticks.TICK:
-            self._idle_ticks = 0
-            if self._resident is None:
+        is_idle = 0 < self._config.idle_seconds < self._idle_ticks * ticks.TICK
+        if self._resident is None:
+            if is_idle:
                 self._retire()
-            elif self._scheduler.launch != self._resident:
-                self._scheduler.preload(self._resident)
+        elif self._scheduler.launch != self._resident and (is_idle or self._is_time_to_revive()):
+            self._scheduler.preload(self._resident)
+            self._idle_ticks, self._revival_ticks = 0, min(2 * self._revival_ticks, _LONGEST_REVIVAL_TICKS)
+        elif self._idle_ticks > _LONGEST_REVIVAL_TICKS:  # It has stayed up, so this is no crash loop.
+            self._revival_ticks = 1
+
+    def _is_time_to_revive(self) -> bool:
+        """Other OpenAI clients take no lease, so nothing they do would bring a crashed sidecar back."""
+        return self._scheduler.launch is None and self._idle_ticks >= self._revival_ticks
 
     def _retire(self) -> None:
         if not self._retiring:
@@ -110,7 +119,7 @@ class Daemon:
         connection = _Connection(writer)
         self._connections.add(connection)
         try:
-            if election.peer(writer.get_extra_info("socket"))[1] != os.geteuid():
+            if election.peer_user(writer.get_extra_info("socket")) != os.geteuid():
                 connection.send(Refused("This daemon belongs to another user."))
             elif len(self._connections) > MAX_CONNECTIONS:
                 connection.send(Refused(f"{MAX_CONNECTIONS} connections are open, the limit. Try again later."))
@@ -146,8 +155,6 @@ class Daemon:
     async def _lease(self, request: Acquire, reader: asyncio.StreamReader, connection: _Connection) -> None:
         if request.launch.slots < 1 or request.launch.context < 1:
             raise ValueError("a launch that could never be granted")
-        if request.suspect:
-            await self._scheduler.verify(request.suspect)
         if self._retiring:
             connection.send(_RETIRING)
             return
@@ -159,9 +166,13 @@ class Daemon:
             with suppress(ConnectionError):
                 async for line in reader:
                     connection.silent_ticks = 0
-                    if (reported := _HEARTBEAT.validate_json(line).progress) > progress:
-                        progress = reported
+                    heartbeat = _HEARTBEAT.validate_json(line)
+                    if heartbeat.progress > progress:
+                        progress = heartbeat.progress
                         self._scheduler.progressed(ticket)
+                    if heartbeat.failure:
+                        await self._scheduler.verify(ticket)
+                        connection.send(Revoked(f"{heartbeat.failure} Log: {self._config.sidecar_log}"))
         finally:
             self._idle_ticks = 0
             self._scheduler.leave(ticket)

@@ -4,7 +4,7 @@ import re
 import signal
 from pathlib import Path
 
-from .errors import OutOfMemoryError, StartError, TransientStartError
+from .errors import OutOfMemoryError, StartError, SupervisorError, TransientStartError
 from .protocol import Launch
 
 _DOCTOR = "Run `llm-gateway doctor`."
@@ -12,7 +12,8 @@ _REBUILD = "Run `llm-gateway setup --build`."
 _LIBRARY = re.compile(r"error while loading shared libraries: ([^:\s]+)|Library not loaded: (\S+)")
 _LINKER = re.compile(r"symbol lookup error|version `[^']+' not found|Symbol not found")
 _MEMORY = re.compile(
-    r"out of memory|cudaMalloc failed|(?:failed|unable) to allocate(?!.*pinned)|OutOfDeviceMemory|bad_alloc",
+    r"out of memory|cudaMalloc failed|(?:failed|unable) to allocate(?!.*pinned)|OutOfDeviceMemory|bad_alloc"
+    r"|Insufficient Memory|ALLOC_FAILED",
     re.I,
 )
 _TOO_NEW = re.compile(
@@ -21,6 +22,8 @@ _TOO_NEW = re.compile(
 )
 _TRUNCATED = re.compile(r"not within the file bounds|failed to read|unexpectedly reached end of file")
 _BAD_FLAG = re.compile(r"error: invalid argument|error while handling argument")
+_POISONED = re.compile(r"Compute error|backend is in error state")
+_NO_GPU = re.compile(r"failed to initialize (CUDA|ROCm)")
 _ERROR = re.compile(r" E |GGML_ASSERT|terminate called|^error\b|CUDA error")
 _LOG_PREFIX = re.compile(r"^[\d.]+ [A-Z] ")
 
@@ -53,17 +56,35 @@ def failed_start(launch: Launch, output: str, status: int | None, log: Path) -> 
         step = "Delete it, and download it again with `llm-gateway pull`."
         return StartError(say(f"its file is truncated or damaged ({line})", step))
     if line := _first_line(_MEMORY, output):
-        smaller = f"choose a smaller model ({', '.join(launch.smaller)}), " if launch.smaller else ""
-        step = f"Free some GPU memory, {smaller}or lower LOCAL_LLM_CTX_SIZE or LOCAL_LLM_NGL."
-        return OutOfMemoryError(say(f"it ran out of memory ({line})", step))
+        return OutOfMemoryError(say(f"it ran out of memory ({line})", _make_room(launch)))
     # The first error is the cause. The later ones only report that it happened.
     line = _first_line(_ERROR, output)
     return TransientStartError(say(f"it {describe_exit(status)}" + (f" ({line})" if line else ""), _DOCTOR))
 
 
-def crash(output: str, status: int | None, log: Path) -> str:
-    line = _first_line(_ERROR, "\n".join(output.splitlines()[-40:]))
-    return f"llama-server {describe_exit(status)}{f' ({line})' if line else ''}. Log: {log}"
+def crash(launch: Launch, output: str, fate: str, log: Path) -> SupervisorError:
+    """Why a sidecar that had loaded is gone."""
+    tail = "\n".join(output.splitlines()[-40:])
+    if line := _first_line(_MEMORY, tail):
+        return OutOfMemoryError(f"llama-server ran out of memory ({line}). {_make_room(launch)} Log: {log}")
+    line = _first_line(_ERROR, tail)
+    return SupervisorError(f"llama-server {fate}{f' ({line})' if line else ''}. Log: {log}")
+
+
+def is_poisoned(output: str) -> bool:
+    """After one GPU error, Metal fails every request while /health still says that all is well."""
+    return bool(_POISONED.search(output))
+
+
+def gpu_fault(output: str) -> str | None:
+    """The engine carries on without its GPU, as often after a suspend, and only its log says so."""
+    found = _NO_GPU.search(output)
+    return found and f"on CPU: {found[1]} did not start"
+
+
+def _make_room(launch: Launch) -> str:
+    smaller = f"choose a smaller model ({', '.join(launch.smaller)}), " if launch.smaller else ""
+    return f"Free some GPU memory, {smaller}or lower LOCAL_LLM_CTX_SIZE or LOCAL_LLM_NGL."
 
 
 def describe_exit(status: int | None) -> str:

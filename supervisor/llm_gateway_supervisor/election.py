@@ -76,14 +76,20 @@ def dial(config: DaemonConfig) -> socket.socket | None:
     return connection
 
 
-def peer(connection: socket.socket) -> tuple[int, int]:
-    """The process id and user id at the other end, as the kernel knows them."""
+def peer_user(connection: socket.socket) -> int:
+    """Who is at the other end, as the kernel knows it."""
     if sys.platform == "darwin":
-        _, uid = struct.unpack_from("II", connection.getsockopt(_SOL_LOCAL, _LOCAL_PEERCRED, 76))
-        return connection.getsockopt(_SOL_LOCAL, _LOCAL_PEERPID), uid
+        return int(struct.unpack_from("II", connection.getsockopt(_SOL_LOCAL, _LOCAL_PEERCRED, 76))[1])
     else:
-        pid, uid, _ = struct.unpack("iII", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
-        return pid, uid
+        return int(struct.unpack("iII", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[1])
+
+
+def peer_process(connection: socket.socket) -> int:
+    """On macOS this fails once the peer has closed, which `peer_user` does not."""
+    if sys.platform == "darwin":
+        return connection.getsockopt(_SOL_LOCAL, _LOCAL_PEERPID)
+    else:
+        return connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED)  # Its first field.
 
 
 def _is(path: Path, file: os.stat_result) -> bool:

@@ -7,9 +7,10 @@ from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt,
 
 from . import diagnosis, logs, ports, readiness
 from .config import DaemonConfig
-from .errors import OutOfMemoryError, TransientStartError
+from .errors import OutOfMemoryError, StartError, TransientStartError
 from .protocol import Launch
 from .sidecar import Sidecar, wait_for_predecessors
+from .watchdog import FROZE
 
 
 class Loader:
@@ -20,24 +21,28 @@ class Loader:
         self._http = readiness.http_client()
         self._is_first = True
         self.sidecar: Sidecar | None = None
+        self.outgrown: Launch | None = None
+        """Loaded, but ran out of memory at work: a GPU allocates some of it only on first use."""
 
     async def load(self, launch: Launch) -> Sidecar:
         if self._is_first:
             await wait_for_predecessors(self._config)
             self._is_first = False
-        retrying = AsyncRetrying(
-            retry=retry_if_exception_type(TransientStartError),
-            stop=stop_after_attempt(3),
-            wait=wait_exponential(multiplier=0.1, exp_base=10, max=1),
-            reraise=True,
-        )
-        try:
-            return await retrying(self._start, launch, launch.arguments)
-        except OutOfMemoryError:
-            if launch.fitted_arguments is None:
-                raise
+        outgrown, self.outgrown = self.outgrown, None
+        if launch != outgrown or launch.fitted_arguments is None:
+            retrying = AsyncRetrying(
+                retry=retry_if_exception_type(TransientStartError),
+                stop=stop_after_attempt(3),
+                wait=wait_exponential(multiplier=0.1, exp_base=10, max=1),
+                reraise=True,
+            )
+            try:
+                return await retrying(self._start, launch, launch.arguments)
+            except OutOfMemoryError:
+                if launch.fitted_arguments is None:
+                    raise
         sidecar = await self._start(launch, launch.fitted_arguments)
-        sidecar.partly_on_cpu = True
+        sidecar.slowed = sidecar.slowed or "partly on CPU"
         return sidecar
 
     async def unload(self) -> None:
@@ -47,8 +52,10 @@ class Loader:
             finally:
                 self.sidecar = None
 
-    async def responds(self, sidecar: Sidecar) -> bool:
-        return await readiness.is_ready(sidecar, self._http)
+    async def works(self, sidecar: Sidecar) -> bool:
+        if diagnosis.is_poisoned(logs.read(self._config.sidecar_log)):
+            return False
+        return await readiness.is_ready(sidecar, self._http, connect_seconds=2)
 
     async def _start(self, launch: Launch, arguments: Sequence[str]) -> Sidecar:
         port = ports.choose(self._config)
@@ -60,13 +67,15 @@ class Loader:
         finally:
             ready.cancel()
             ended.cancel()
+        log = self._config.sidecar_log
         if ended not in done:
             ready.result()
+            sidecar.slowed = diagnosis.gpu_fault(logs.read(log))
             return sidecar
         await self.unload()
-        log = self._config.sidecar_log
         if sidecar.killed_because:
-            raise TransientStartError(
+            kind = TransientStartError if sidecar.killed_because == FROZE else StartError
+            raise kind(
                 f"llama-server {sidecar.killed_because} while loading {launch.name}. "
                 f"Run `llm-gateway doctor`. Log: {log}"
             )

@@ -30,6 +30,8 @@ class Launch:
     """Tried once in place of `arguments` when the model does not fit the GPU."""
     smaller: tuple[str, ...] = field(default=(), compare=False)
     """The models to suggest when this one does not fit."""
+    environment: dict[str, str] = field(default_factory=dict, compare=False)
+    """The asking window's, so that mending a variable there mends the next start."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,6 @@ class Acquire:
     tokens: int = 0
     bulk: bool = False
     """Rows of a batch, which yield to questions."""
-    suspect: str | None = None
-    """The spawn on which this request has just failed. The daemon checks it before reusing it."""
     version: int = VERSION
 
 
@@ -50,6 +50,8 @@ class Heartbeat:
     """The answer to `Ping`. `progress` grows whenever the sidecar sends the client something."""
 
     progress: int
+    failure: str | None = None
+    """The request has failed. The daemon examines the sidecar, then revokes the lease with its finding."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,8 @@ class Granted:
     key: str = field(repr=False)
     spawn: str
     """The sidecar's random alias."""
-    partly_on_cpu: bool = False
+    slowed: str | None = None
+    """Why the model is not wholly on the GPU, where that was not the user's choice."""
 
 
 @dataclass(frozen=True)
@@ -109,7 +112,7 @@ class Status:
     by_hand: bool = False
     running: int = 0
     waiting: int = 0
-    partly_on_cpu: bool = False
+    slowed: str | None = None
     failure: str | None = None
 
 

@@ -16,9 +16,10 @@ async def wait_until_ready(sidecar: Sidecar, http: httpx.AsyncClient) -> None:
     await AsyncRetrying(retry=retry_if_result(lambda ready: not ready), wait=_backoff)(is_ready, sidecar, http)
 
 
-async def is_ready(sidecar: Sidecar, http: httpx.AsyncClient) -> bool:
+async def is_ready(sidecar: Sidecar, http: httpx.AsyncClient, connect_seconds: float = 0.1) -> bool:
     try:
-        health = await http.get(f"{sidecar.url}/health")
+        # Under WSL2's mirrored networking, connecting to a port that is not open yet hangs.
+        health = await http.get(f"{sidecar.url}/health", timeout=httpx.Timeout(5, connect=connect_seconds))
         sidecar.health_replies += 1
         if health.status_code != httpx.codes.OK:
             return False

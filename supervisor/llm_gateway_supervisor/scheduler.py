@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 from . import diagnosis, logs, ticks
 from .config import DaemonConfig
-from .errors import StartError
+from .errors import OutOfMemoryError, StartError
 from .loader import Loader
 from .policy import Grant, Policy, Ticket
 from .protocol import Acquire, Granted, Launch, Refused, Reply, Revoked, State, Status
@@ -32,6 +32,7 @@ class Scheduler:
         self._failure: str | None = None
         self._watched: Sidecar | None = None
         self._watchdog = Watchdog()
+        self._undead_ticks = 0
 
     @property
     def is_busy(self) -> bool:
@@ -51,7 +52,7 @@ class Scheduler:
             sidecar_pid=sidecar.process.pid if sidecar else None,
             running=len(self._policy.running),
             waiting=len(self._policy.waiting),
-            partly_on_cpu=bool(sidecar and sidecar.partly_on_cpu),
+            slowed=sidecar.slowed if sidecar else None,
             failure=self._failure,
         )
 
@@ -60,16 +61,16 @@ class Scheduler:
             return f"loading {ticket.launch.name}"
         return f"waiting for {len(self._senders) - 1} other request(s)"
 
-    async def verify(self, spawn: str) -> None:
-        """A client has failed on this spawn, and may have learnt of its death before we did."""
+    async def verify(self, ticket: Ticket) -> None:
+        """A request has failed, and its client may have learnt of a crash before we did."""
         sidecar = self._ready
-        if not sidecar or sidecar.alias != spawn or await self._loader.responds(sidecar):
+        if ticket not in self._policy.running or not sidecar or await self._loader.works(sidecar):
             return
         # A dying process closes its port first. Its exit status, when it comes, says more than we can.
         if self._lives:
             await asyncio.wait(self._lives, timeout=ticks.TICK / 2)
         if self._ready is sidecar:
-            sidecar.kill("stopped answering")
+            sidecar.kill("stopped working")
             self._lose(sidecar)
 
     def enter(self, request: Acquire, send: Callable[[Reply], None]) -> Ticket | None:
@@ -113,7 +114,10 @@ class Scheduler:
 
     def _watch(self, sidecar: Sidecar) -> None:
         if sidecar is not self._watched:
-            self._watched, self._watchdog = sidecar, Watchdog()
+            self._watched, self._watchdog, self._undead_ticks = sidecar, Watchdog(), 0
+        if sidecar.was_killed:
+            self._outlive(sidecar)
+            return
         if self._ready and not self._policy.running:
             return
         if not self._ready and sidecar.health_replies:
@@ -122,12 +126,22 @@ class Scheduler:
         if fault := self._watchdog.tick(sidecar.cpu_seconds(), loading=not self._ready):
             sidecar.kill(fault)
 
+    def _outlive(self, sidecar: Sidecar) -> None:
+        """A process stuck in a driver ignores SIGKILL. No other can start, so nobody should wait for one."""
+        self._undead_ticks += 1
+        if self._undead_ticks > ticks.STALLED_IDLE:
+            self._failure = (
+                f"llama-server (pid {sidecar.process.pid}) has survived SIGKILL: the GPU driver or a disk is stuck. "
+                "Restart the machine (under WSL2, `wsl --shutdown`)."
+            )
+            self.dismiss(Refused(self._failure), running_too=True)
+
     def _advance(self) -> None:
         while action := self._policy.step(time.monotonic()):
             if isinstance(action, Grant):
                 sidecar = self._ready
                 assert sidecar
-                self._senders[action.ticket](Granted(sidecar.url, sidecar.key, sidecar.alias, sidecar.partly_on_cpu))
+                self._senders[action.ticket](Granted(sidecar.url, sidecar.key, sidecar.alias, sidecar.slowed))
             else:
                 self._replace_life(action.launch)
 
@@ -166,13 +180,14 @@ class Scheduler:
         self._advance()
 
     def _lose(self, sidecar: Sidecar) -> None:
-        if self._ready is not sidecar:
+        launch, path = self._policy.launch, self._config.sidecar_log
+        if self._ready is not sidecar or launch is None:
             return
-        path = self._config.sidecar_log
-        if sidecar.killed_because:
-            message = f"llama-server {sidecar.killed_because}. Log: {path}"
-        else:
-            message = diagnosis.crash(logs.read(path), sidecar.process.returncode, path)
+        fate = sidecar.killed_because or diagnosis.describe_exit(sidecar.process.returncode)
+        cause = diagnosis.crash(launch, logs.read(path), fate, path)
+        if isinstance(cause, OutOfMemoryError):
+            self._loader.outgrown = launch
+        message = str(cause)
         log.warning("%s", message)
         self._failure, self._ready = message, None
         self._end(self._policy.unloaded(), Revoked(message))

@@ -13,7 +13,7 @@ from typing import Self
 
 import psutil
 
-from . import environment, logs, processes
+from . import logs, processes
 from .config import DaemonConfig
 from .errors import StartError
 from .ports import HOST
@@ -33,8 +33,9 @@ class Sidecar:
     port: int
     alias: str
     key: str
-    partly_on_cpu: bool = False
+    slowed: str | None = None
     health_replies: int = 0
+    was_killed: bool = False
     killed_because: str | None = None
 
     @classmethod
@@ -50,7 +51,7 @@ class Sidecar:
                     launch.binary,
                     *arguments,
                     *("--host", HOST, "--port", str(port), "--alias", alias),
-                    env=environment.for_engine(launch.library_dir) | {"LLAMA_API_KEY": key},
+                    env=launch.environment | {"LLAMA_API_KEY": key},
                     cwd="/",  # ggml also looks for back ends to load in the current folder.
                     stdin=DEVNULL,
                     stdout=log,
@@ -69,11 +70,17 @@ class Sidecar:
         return f"http://{HOST}:{self.port}"
 
     def cpu_seconds(self) -> float:
-        """Counts children too, since the engine may be a wrapper script."""
         with suppress(psutil.Error):
-            process = psutil.Process(self.process.pid)
-            return sum(sum(each.cpu_times()[:2]) for each in (process, *process.children(recursive=True)))
+            return sum(sum(process.cpu_times()[:2]) for process in self._family())
         return 0.0
+
+    def _family(self) -> list[psutil.Process]:
+        """The process and its descendants, since what we ran may be a wrapper script."""
+        with suppress(psutil.Error):
+            if self.process.returncode is None:
+                process = psutil.Process(self.process.pid)
+                return [process, *process.children(recursive=True)]
+        return []
 
     async def ended(self) -> None:
         """Wait until the engine exits, or its guard does: an unguarded engine could be orphaned."""
@@ -84,7 +91,8 @@ class Sidecar:
             for each in exits:
                 each.cancel()
 
-    def kill(self, because: str) -> None:
+    def kill(self, because: str | None) -> None:
+        self.was_killed = True
         self.killed_because = because
         self._signal(signal.SIGKILL)
 
@@ -97,11 +105,13 @@ class Sidecar:
             await stopping
 
     async def _stop(self) -> None:
+        descendants = self._family()[1:]
         self._signal(signal.SIGTERM)
         with suppress(TimeoutError):
             await asyncio.wait_for(self.process.wait(), _GRACE_SECONDS)
-        self._signal(signal.SIGKILL)
+        self.kill(self.killed_because)
         await self.process.wait()
+        await processes.wait_gone(descendants, _PREDECESSOR_SECONDS)
         await _dismiss(self.guard)
 
     def _signal(self, number: int) -> None:

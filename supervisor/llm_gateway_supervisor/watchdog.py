@@ -2,6 +2,8 @@
 
 from . import ticks
 
+FROZE = "froze"
+
 _BUSY_CPU_SECONDS = 0.05 * ticks.TICK
 
 
@@ -25,7 +27,7 @@ class Watchdog:
         self._idle = 0 if busy else self._idle + 1
         self._loading += loading
         if self._idle > ticks.STALLED_IDLE:
-            return "froze"
+            return FROZE
         if self._stuck > ticks.STALLED_BUSY or self._loading > ticks.LONGEST_LOAD:
             return "stopped making progress"
         return None

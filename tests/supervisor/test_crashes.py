@@ -11,7 +11,7 @@ import sys
 import psutil
 import pytest
 
-from llm_gateway import launch, settings
+from llm_gateway import settings
 from llm_gateway.errors import GatewayError
 from llm_gateway_supervisor import client, logs, protocol
 from llm_gateway_supervisor.errors import SupervisorError
@@ -37,15 +37,6 @@ async def test_a_second_failure_is_an_error_and_never_half_an_answer(fake, promp
         await fake.ask(prompt)
     assert fake.prompts() == [prompt] * 2
     assert await fake.answer() == "a says done"
-
-
-async def test_a_late_report_does_not_kill_the_next_sidecar(fake):
-    await fake.ask()
-    before = await fake.status()
-    window = fake.window()
-    wanted = protocol.Acquire(await launch.plan(window.settings, window.model()), suspect="an earlier spawn")
-    async with client.lease(window.settings.daemon, wanted):
-        assert (await fake.status()).sidecar_pid == before.sidecar_pid
 
 
 async def test_a_sidecar_that_dies_on_every_start_gives_its_cause_and_works_once_mended(fake):
@@ -199,3 +190,37 @@ async def test_an_upgraded_client_replaces_the_daemon_once_its_answers_are_whole
 def test_the_supervisor_never_imports_the_gateway():
     code = "import sys, llm_gateway_supervisor.foreground; sys.exit('llm_gateway' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+async def test_a_sidecar_that_says_healthy_but_fails_every_request_is_replaced(fake):
+    fake.fake_model("a", poisoned=True)
+    assert await fake.answer() == "a says done"
+
+
+async def test_a_request_that_crashes_the_engine_does_not_take_its_neighbour_along(fake):
+    innocent = await fake.hold("one")
+    guilty = asyncio.create_task(fake.ask("crash"))
+    await eventually(lambda: len(fake.prompts()) >= 3)
+    fake.release("one")
+    assert (await innocent).reply.answer == "a says done"
+    with pytest.raises(GatewayError, match="failed twice"):
+        await guilty
+
+
+async def test_a_switch_waits_for_the_engine_behind_a_wrapper_script(fake):
+    wrapper = fake.root / "wrapper"
+    wrapper.write_text(f'#!/bin/sh\n"{fake.root}/llama-server" "$@"\nexit\n')
+    wrapper.chmod(0o755)
+    fake.set(server_bin=wrapper)
+    fake.fake_model("a", ignore_sigterm=True)
+    for model in "abab":
+        assert await fake.answer(model=model) == f"{model} says done"
+    assert not any(spawn["rivals"] for spawn in fake.journal("spawn"))
+
+
+async def test_supervise_revives_its_sidecar_unasked(fake):
+    fake.hurry()
+    fake.start("supervise")
+    os.kill((await fake.reaches(state="ready")).sidecar_pid, signal.SIGKILL)
+    await eventually(lambda: len(fake.journal("spawn")) == 2)
+    await fake.reaches(state="ready")

@@ -72,3 +72,22 @@ async def test_a_replaced_model_file_is_loaded_anew(fake):
     await fake.ask()
     fake.fake_model("a", answer="the new file")
     assert await fake.answer() == "the new file"
+
+
+async def test_memory_that_runs_out_on_the_first_request_is_fitted_too(fake):
+    assert "partly on CPU" in (await fake.ask("outgrow")).footer
+    fake.set(ngl=99)
+    with pytest.raises(GatewayError, match=r"ran out of memory.*LOCAL_LLM_NGL"):
+        await fake.ask("outgrow")
+
+
+async def test_a_silent_fall_back_to_the_cpu_is_reported(fake):
+    fake.fake_model("a", log="0.1 E ggml_cuda_init: failed to initialize CUDA: unknown error")
+    assert "on CPU: CUDA did not start" in (await fake.ask()).footer
+
+
+async def test_a_load_gets_the_variables_of_the_window_that_asks_for_it(fake, monkeypatch):
+    await fake.ask()
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3")
+    await fake.ask(model="b")
+    assert fake.journal("spawn")[-1]["environment"]["CUDA_VISIBLE_DEVICES"] == "3"

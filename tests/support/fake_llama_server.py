@@ -109,6 +109,13 @@ class Handler(BaseHTTPRequestHandler):
         if verb == "crash" or (verb == "crash-once" and is_first):
             print("0.01 E ggml_abort: the fake has crashed", flush=True)
             os.kill(os.getpid(), signal.SIGKILL)
+        if verb == "outgrow" and option("--fit") == "off":
+            print("0.01 E CUDA error: out of memory", flush=True)
+            os._exit(134)
+        if SETUP.get("poisoned") and len(seen("spawn")) == 1:
+            print("0.01 E srv decode: Compute error.", flush=True)
+            self.send(error={"code": 500, "message": "Compute error."})
+            return
         if verb == "stumble-once" and is_first:
             self.send(error={"code": 500, "message": "Context size has been exceeded."})
             return
@@ -131,6 +138,8 @@ def main():
     if "die" in SETUP and not spared and len(seen("spawn", model=MODEL.stem)) <= SETUP.get("times", 10**6):
         print(SETUP["die"], file=sys.stderr)
         sys.exit(1)
+    if "log" in SETUP:
+        print(SETUP["log"], flush=True)
     if SETUP.get("ignore_sigterm"):
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
     ThreadingHTTPServer.request_queue_size = 64

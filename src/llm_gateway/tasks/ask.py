@@ -46,8 +46,8 @@ class Answer:
         ]
         if usage.completion_tokens > 1:
             parts.append(f"{usage.tokens_per_second:.0f} tok/s")
-        if reply.partly_on_cpu:
-            parts.append("partly on CPU")
+        if reply.slowed:
+            parts.append(reply.slowed)
         if reply.max_tokens < self.question.max_tokens:
             parts.append(f"max_tokens lowered to {reply.max_tokens} to fit the context")
         if reply.cut_off:

@@ -13,6 +13,6 @@ def describe(status: Status) -> str:
         text += f" on 127.0.0.1:{status.port}"
         if status.port != status.wanted_port:
             text += f" (port {status.wanted_port} is taken by another program)"
-    if status.partly_on_cpu:
-        text += ", partly on CPU"
+    if status.slowed:
+        text += f", {status.slowed}"
     return f"{text}, {status.running} running, {status.waiting} waiting"

@@ -11,7 +11,7 @@ async def switch(window: Window, name: str, listener: Listener) -> str:
     """The old choice stands unless the new model loads."""
     model = catalog.find(window.settings, name)
     started = time.monotonic()
-    partly_on_cpu = await window.engine.load(model, listener)
+    slowed = await window.engine.load(model, listener)
     window.switched_to = model.name
-    where = ", partly on CPU" if partly_on_cpu else ""
+    where = f", {slowed}" if slowed else ""
     return f"Active model: {model.name} (ready in {time.monotonic() - started:.1f} s{where})"
