@@ -33,6 +33,11 @@ def real_files():
     return assets.engine(), *assets.models()
 
 
+@pytest.fixture(scope="session")
+def ollama_binary():
+    return assets.ollama()
+
+
 @pytest.fixture
 def real(real_files, world):
     """The real engine, with SmolLM2-135M as `small`, and as `thinker` under a reasoning template."""

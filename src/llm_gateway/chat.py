@@ -25,9 +25,11 @@ _ANSWER_SHARE = 0.4  # Of max_tokens, kept free of reasoning: Gemma can reason f
 class Server:
     http: httpx.AsyncClient
     url: str
+    """Up to, and without, `/chat/completions`."""
     key: str | None = field(repr=False)
     model: str
     sampling: Mapping[str, float] = field(default_factory=dict)
+    is_sidecar: bool = True
 
     @property
     def headers(self) -> dict[str, str]:
@@ -47,14 +49,14 @@ async def complete(
 ) -> Reply:
     """Only a whole reply is returned."""
     reader = _Reader(listener, request.max_tokens)
-    url = f"{server.url}/v1/chat/completions"
+    url = f"{server.url}/chat/completions"
     with _network_errors(server):
         async with server.http.stream("POST", url, json=_body(server, request), headers=server.headers) as response:
             await _check(response)
-            async for event in _events(response, doze=listener.on_text is None):
+            async for event in _events(response, doze=server.is_sidecar and listener.on_text is None):
                 on_event()
                 # A key set by hand is the same for every spawn, so it would not keep us from the next model.
-                if event.get("model", server.model) != server.model:
+                if server.is_sidecar and event.get("model", server.model) != server.model:
                     raise BrokenReplyError(f"Another model ({event['model']}) answered.")
                 reader.take(event)
     return reader.finish()
@@ -66,6 +68,15 @@ async def count_tokens(server: Server, request: Request) -> int:
         rendered = await _post(server, "/apply-template", _body(server, request))
         counted = await _post(server, "/tokenize", {"content": rendered["prompt"], "add_special": True})
     return len(counted["tokens"])
+
+
+async def served_models(server: Server) -> list[str] | None:
+    """None from llama-server, which answers to any name."""
+    with _network_errors(server):
+        response = await server.http.get(f"{server.url}/models", headers=server.headers, timeout=10)
+    await _check(response)
+    models = _parse(response.content).get("data") or ()
+    return None if any(each.get("owned_by") == "llamacpp" for each in models) else [each["id"] for each in models]
 
 
 def _body(server: Server, request: Request) -> Json:
@@ -81,6 +92,8 @@ def _body(server: Server, request: Request) -> Json:
     }
     if request.think:
         body["thinking_budget_tokens"] = max(1, int(request.max_tokens * (1 - _ANSWER_SHARE)))
+    elif not server.is_sidecar:
+        body["reasoning_effort"] = "none"  # Ollama's way to say it.
     optional = {"temperature": request.temperature, "seed": request.seed}
     return body | {name: value for name, value in optional.items() if value is not None}
 
@@ -163,7 +176,7 @@ def _parse(data: bytes) -> Json:
 
 
 async def _post(server: Server, path: str, body: Json) -> Json:
-    response = await server.http.post(server.url + path, json=body, headers=server.headers)
+    response = await server.http.post(server.url.removesuffix("/v1") + path, json=body, headers=server.headers)
     await _check(response)
     return _parse(response.content)
 

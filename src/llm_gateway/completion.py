@@ -2,7 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
+
+from .defuse import defuse
 
 Role = Literal["system", "user", "assistant"]
 
@@ -22,6 +25,11 @@ class Request:
     """None leaves the model's own sampling settings."""
     seed: int | None = None
     bulk: bool = False
+
+    @cached_property
+    def size(self) -> int:
+        """In bytes, as it is sent."""
+        return sum(len(defuse(message.content).encode()) for message in self.messages)
 
 
 @dataclass

@@ -10,10 +10,10 @@ from llm_gateway_supervisor.errors import LeaseLostError
 from llm_gateway_supervisor.protocol import Acquire
 
 from . import chat, launch
-from .catalog import Model
 from .completion import Listener, Reply, Request
-from .defuse import defuse
 from .errors import BrokenReplyError, GatewayError, PromptTooLongError
+from .model import LocalModel, Model, RemoteModel
+from .remote import Remote
 from .settings import Settings
 
 MAX_PROMPT_BYTES = 4 * 1024 * 1024
@@ -26,6 +26,7 @@ _TOKENS_PER_MESSAGE = 16
 class Engine:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self.remote = Remote()
 
     @cached_property
     def _http(self) -> httpx.AsyncClient:
@@ -33,11 +34,18 @@ class Engine:
 
     async def load(self, model: Model, listener: Listener) -> str | None:
         """Returns why it will be slow, if it is not wholly on the GPU."""
+        if isinstance(model, RemoteModel):
+            await self.remote.check(model)
+            return None
         wanted = Acquire(await launch.plan(self._settings, model))
         async with client.lease(self._settings.daemon, wanted, listener.on_note) as lease:
             return lease.grant.slowed
 
     async def complete(self, model: Model, request: Request, listener: Listener) -> Reply:
+        if request.size > MAX_PROMPT_BYTES:
+            raise PromptTooLongError(f"The prompt is too long: the limit is {MAX_PROMPT_BYTES} bytes. Shorten it.")
+        if isinstance(model, RemoteModel):
+            return await self.remote.complete(model, request, listener)
         bound = _most_tokens(request)
         wanted = Acquire(await launch.plan(self._settings, model), bound, request.bulk)
         try:
@@ -52,24 +60,22 @@ class Engine:
                 f"{model.name} failed twice on this request. Try again, or run `llm-gateway doctor`. {error}"
             ) from error
 
-    async def _attempt(self, wanted: Acquire, model: Model, request: Request, listener: Listener) -> Reply:
+    async def _attempt(self, wanted: Acquire, model: LocalModel, request: Request, listener: Listener) -> Reply:
         async with client.lease(self._settings.daemon, wanted, listener.on_note) as lease:
-            server = chat.Server(self._http, lease.grant.url, lease.grant.key, lease.grant.spawn, model.sampling)
+            grant = lease.grant
+            server = chat.Server(self._http, f"{grant.url}/v1", grant.key, grant.spawn, model.sampling)
             try:
                 if wanted.tokens > model.context:
                     request = await _fit(server, request, model.context)
                 reply = await chat.complete(server, request, listener, lease.advance)
             except BrokenReplyError as error:
-                await lease.fail(str(error))
+                await lease.fail(str(error), unreachable=isinstance(error.__cause__, httpx.ConnectError))
             return replace(reply, slowed=lease.grant.slowed)
 
 
 def _most_tokens(request: Request) -> int:
     """A free upper bound on prompt and answer together: no token is shorter than a byte."""
-    size = sum(len(defuse(message.content).encode()) for message in request.messages)
-    if size > MAX_PROMPT_BYTES:
-        raise PromptTooLongError(f"The prompt is too long: it has {size} bytes, and the limit is {MAX_PROMPT_BYTES}.")
-    return size + _TEMPLATE_TOKENS + _TOKENS_PER_MESSAGE * len(request.messages) + request.max_tokens
+    return request.size + _TEMPLATE_TOKENS + _TOKENS_PER_MESSAGE * len(request.messages) + request.max_tokens
 
 
 async def _fit(server: chat.Server, request: Request, context: int) -> Request:

@@ -6,7 +6,7 @@ from llm_gateway_supervisor import environment
 from llm_gateway_supervisor.protocol import Launch
 
 from . import binary, catalog
-from .catalog import Model
+from .model import LocalModel
 from .settings import Settings
 
 ALL_LAYERS = 99
@@ -25,7 +25,7 @@ _TUNING = (
 )
 
 
-async def plan(settings: Settings, model: Model) -> Launch:
+async def plan(settings: Settings, model: LocalModel) -> Launch:
     model.check()
     engine = binary.find(settings)
     flags = engine.cached_flags(settings.state_dir) or await asyncio.to_thread(engine.learn_flags, settings.state_dir)
@@ -34,7 +34,7 @@ async def plan(settings: Settings, model: Model) -> Launch:
         return [word for option in options if option[0] in flags for word in option]
 
     common = [
-        *("--model", str(model.path), "--ctx-size", str(model.context), "--parallel", str(model.slots)),
+        *("--model", str(model.files[0]), "--ctx-size", str(model.context), "--parallel", str(model.slots)),
         *supported(("--no-ui",) if "--no-ui" in flags else ("--no-webui",), *_TUNING),
     ]
     layers = ALL_LAYERS if settings.ngl is None else settings.ngl
@@ -53,6 +53,6 @@ async def plan(settings: Settings, model: Model) -> Launch:
     )
 
 
-def _smaller(settings: Settings, model: Model) -> tuple[str, ...]:
-    size = model.source.size if model.source else sum(file.stat().st_size for file in model.files)
+def _smaller(settings: Settings, model: LocalModel) -> tuple[str, ...]:
+    size = model.source.size if model.source else model.size or 0
     return tuple(other.name for other in catalog.built_in(settings) if other.source and other.source.size < size)

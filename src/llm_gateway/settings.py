@@ -33,6 +33,7 @@ class Settings:
     port: int | None = None
     state_dir: Path = field(default_factory=lambda: Path.home() / ".local/state/llm-gateway")
     idle_seconds: float = 600
+    roots: tuple[Path, ...] = ()
     policy: str = "full"
     api_key: str | None = field(default=None, repr=False)
 
@@ -63,6 +64,13 @@ def _path(text: str) -> Path:
     return Path(os.path.abspath(os.path.expanduser(text)))
 
 
+def _paths(text: str) -> tuple[Path, ...]:
+    folders = [os.path.expanduser(part.strip()) for part in text.split(os.pathsep) if part.strip()]
+    if not all(map(os.path.isabs, folders)):  # A relative one would mean something else in every window.
+        raise ValueError
+    return tuple(map(Path, folders))
+
+
 def _policy(text: str) -> str:
     if text.lower() not in ("full", "files"):
         raise ValueError
@@ -84,6 +92,7 @@ _PARSERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "port": (_number(int, 1, 65535), "a whole number from 1 to 65535"),
     "state_dir": (_path, "a folder"),
     "idle_seconds": (_number(float, 0, math.inf), "a number of seconds, or 0 for never"),
+    "roots": (_paths, f"absolute folders, separated by {os.pathsep}"),
     "policy": (_policy, "full or files"),
     "api_key": (_key, "printable ASCII without spaces, commas or quotes"),
 }
@@ -93,12 +102,15 @@ def config_file() -> Path:
     return Path.home() / ".config/llm-gateway/config.toml"
 
 
+def variable(name: str) -> str:
+    return f"LOCAL_LLM_{name.upper()}"
+
+
 def load() -> Settings:
-    values = {name: _parse(name, value, f"`{name}` in {config_file()}") for name, value in _saved().items()}
+    values = {name: _parse(name, value, f"`{name}` in {config_file()}") for name, value in saved().items()}
     for name in _PARSERS:
-        variable = f"LOCAL_LLM_{name.upper()}"
-        if text := os.environ.get(variable, "").strip():
-            values[name] = _parse(name, text, variable)
+        if text := os.environ.get(variable(name), "").strip():
+            values[name] = _parse(name, text, variable(name))
     return Settings(**values)
 
 
@@ -109,10 +121,10 @@ def save(**choices: object) -> None:
 
     with replacing(config_file()) as draft:
         draft.touch(0o600)  # It may hold the API key.
-        draft.write_text(tomli_w.dumps(_saved() | choices), encoding="utf-8")
+        draft.write_text(tomli_w.dumps(saved() | choices), encoding="utf-8")
 
 
-def _saved() -> dict[str, Any]:
+def saved() -> dict[str, Any]:
     return read_toml(config_file())
 
 
@@ -133,7 +145,7 @@ def _parse(name: str, value: object, source: str) -> Any:
         raise GatewayError(f"{source} is not a setting. The settings are: {', '.join(_PARSERS)}.")
     parse, expected = _PARSERS[name]
     try:
-        return parse(str(value))
+        return parse(os.pathsep.join(map(str, value)) if name == "roots" and isinstance(value, list) else str(value))
     except ValueError:
         shown = "" if name == "api_key" else f", not {value!r}"
         raise GatewayError(f"{source} must be {expected}{shown}. Correct it, or remove it.") from None

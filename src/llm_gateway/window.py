@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from . import catalog
-from .catalog import Model
 from .ledger import Entry, Ledger
 from .ledger.records import new_id
+from .model import Model
 from .settings import Settings, load
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from .autostart import start_daemon
 from .config import DaemonConfig
 from .connection import Connection
 from .errors import LeaseLostError, SupervisorError
-from .protocol import Acquire, Granted, Heartbeat, Inspect, Ping, Refused, Revoked, Status, Stop
+from .protocol import Acquire, Granted, Heartbeat, Inspect, Ping, Refused, Retire, Revoked, Status, Stop
 
 _MAX_DAEMON_DEATHS = 5
 _INSPECT_TICKS = 5
@@ -28,12 +28,12 @@ class Lease:
         """Note that the sidecar has sent something. The daemon sees no tokens, so it has to be told."""
         self.progress += 1
 
-    async def fail(self, failure: str) -> NoReturn:
+    async def fail(self, failure: str, *, unreachable: bool = False) -> NoReturn:
         """Raises `LeaseLostError` with the daemon's diagnosis, once it has dealt with the sidecar.
 
         The lease is kept until then, so that no retry is granted on a process that is already dying.
         """
-        self._connection.send(Heartbeat(self.progress, failure))
+        self._connection.send(Heartbeat(self.progress, failure, unreachable))
         while True:
             await asyncio.sleep(ticks.TICK)
 
@@ -78,8 +78,11 @@ async def status(config: DaemonConfig) -> Status:
     return Status()
 
 
-async def stop(config: DaemonConfig) -> bool:
-    """End the daemon and its sidecar, even if frozen. False if there was no daemon."""
+async def stop(config: DaemonConfig, *, gently: bool = False) -> bool:
+    """End the daemon and its sidecar, even if frozen. False if there was no daemon.
+
+    Asked `gently`, it finishes its running answers first, and is never killed.
+    """
     import psutil
 
     from . import processes
@@ -90,8 +93,8 @@ async def stop(config: DaemonConfig) -> bool:
     with closing(connection), suppress(psutil.NoSuchProcess):
         daemon = psutil.Process(connection.daemon_pid)
         ours = [daemon, *daemon.children(recursive=True)]
-        connection.send(Stop())
-        if not await processes.wait_gone(ours, _STOP_SECONDS):
+        connection.send(Retire() if gently else Stop())
+        if not await processes.wait_gone(ours, _STOP_SECONDS) and not gently:
             daemon.kill()  # The guard then ends the sidecar.
             if not await processes.wait_gone(ours, _STOP_SECONDS):
                 left = [process.pid for process in ours if processes.is_alive(process)]

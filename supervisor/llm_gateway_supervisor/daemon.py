@@ -171,13 +171,19 @@ class Daemon:
                         progress = heartbeat.progress
                         self._scheduler.progressed(ticket)
                     if heartbeat.failure:
-                        await self._scheduler.verify(ticket)
+                        await self._on_failure(ticket, heartbeat)
                         connection.send(Revoked(f"{heartbeat.failure} Log: {self._config.sidecar_log}"))
         finally:
             self._idle_ticks = 0
             self._scheduler.leave(ticket)
             if self._retiring:
                 self._retire()
+
+    async def _on_failure(self, ticket: Ticket, report: Heartbeat) -> None:
+        works = await self._scheduler.verify(ticket)
+        if works and report.unreachable and self._resident is None:
+            # A client in a sandbox can share our socket but not our loopback. It will start a daemon of its own.
+            self._retire()
 
     def _status(self) -> protocol.Status:
         return replace(

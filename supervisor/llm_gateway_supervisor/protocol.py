@@ -52,6 +52,8 @@ class Heartbeat:
     progress: int
     failure: str | None = None
     """The request has failed. The daemon examines the sidecar, then revokes the lease with its finding."""
+    unreachable: bool = False
+    """It failed because the client could not connect."""
 
 
 @dataclass(frozen=True)

@@ -61,17 +61,20 @@ class Scheduler:
             return f"loading {ticket.launch.name}"
         return f"waiting for {len(self._senders) - 1} other request(s)"
 
-    async def verify(self, ticket: Ticket) -> None:
-        """A request has failed, and its client may have learnt of a crash before we did."""
+    async def verify(self, ticket: Ticket) -> bool:
+        """Whether this ticket's sidecar still works. Its client may have learnt of a crash before we did."""
         sidecar = self._ready
-        if ticket not in self._policy.running or not sidecar or await self._loader.works(sidecar):
-            return
+        if ticket not in self._policy.running or not sidecar:
+            return False
+        if await self._loader.works(sidecar):
+            return True
         # A dying process closes its port first. Its exit status, when it comes, says more than we can.
         if self._lives:
             await asyncio.wait(self._lives, timeout=ticks.TICK / 2)
         if self._ready is sidecar:
             sidecar.kill("stopped working")
             self._lose(sidecar)
+        return False
 
     def enter(self, request: Acquire, send: Callable[[Reply], None]) -> Ticket | None:
         if len(self._policy.waiting) >= MAX_WAITING:

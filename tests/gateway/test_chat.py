@@ -30,7 +30,9 @@ def complete(respx_mock):
 
         respx_mock.post(f"{URL}/v1/chat/completions").mock(return_value=httpx.Response(status, content=stream()))
         async with chat.local_client() as http:
-            return await chat.complete(chat.Server(http, URL, "key", "alias", {"top_k": 64}), request, Listener())
+            return await chat.complete(
+                chat.Server(http, f"{URL}/v1", "key", "alias", {"top_k": 64}), request, Listener()
+            )
 
     return run
 

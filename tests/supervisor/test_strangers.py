@@ -17,8 +17,9 @@ from llm_gateway_supervisor import client, election, protocol
 from llm_gateway_supervisor.config import DaemonConfig
 from llm_gateway_supervisor.connection import Connection
 from llm_gateway_supervisor.daemon import Daemon
-from llm_gateway_supervisor.errors import SupervisorError
+from llm_gateway_supervisor.errors import LeaseLostError, SupervisorError
 from llm_gateway_supervisor.scheduler import MAX_WAITING
+from tests.support.world import eventually
 
 
 async def wanted(world):
@@ -116,3 +117,11 @@ async def test_a_huge_prompt_is_refused_before_anything_starts(fake):
     with pytest.raises(PromptTooLongError, match="the limit is 4194304"):
         await fake.ask("x" * 5_000_000)
     assert not fake.processes()
+
+
+async def test_a_daemon_whose_sidecar_a_client_cannot_reach_makes_way(fake):
+    """As when Claude Code runs in a sandbox that shares the home folder, but not the loopback interface."""
+    with pytest.raises(LeaseLostError):
+        async with client.lease(settings.load().daemon, await wanted(fake)) as lease:
+            await lease.fail("Connection refused.", unreachable=True)
+    await eventually(lambda: not fake.processes())

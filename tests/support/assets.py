@@ -1,10 +1,14 @@
 """The real engine and the real 135M model, fetched once by the product's own installer."""
 
+import asyncio
 import os
 from pathlib import Path
 
-from llm_gateway.catalog import Model, Source
+import rattler
+
 from llm_gateway.install import prebuilt, pull
+from llm_gateway.install.staging import staged
+from llm_gateway.model import LocalModel, Source
 from llm_gateway.progress import Progress
 
 CACHE = Path(os.environ.get("LLM_GATEWAY_TEST_CACHE") or Path(__file__).parents[2] / "vendor" / "test")
@@ -15,15 +19,25 @@ def engine():
         return Path(chosen)
     prefix = CACHE / "conda"
     if not prefix.exists():
-        prebuilt.plan().install(prefix, Progress())
+        prebuilt.plan(prefix).install(Progress())
     return prefix / "bin" / "llama-server"
 
 
+def ollama():
+    prefix = CACHE / "ollama"
+    if not prefix.exists():
+        system = rattler.VirtualPackage.detect()
+        records = asyncio.run(rattler.solve(["conda-forge"], ["ollama * cpu*"], virtual_packages=system))
+        with staged(prefix) as draft:
+            asyncio.run(rattler.install(records, draft, cache_dir=draft / "cache", show_progress=False))
+    return prefix / "bin" / "ollama"
+
+
 def _converted():
-    source = Source("HuggingFaceTB/SmolLM2-135M-Instruct", 145_000_000, convert=True)
-    small = Model("small", CACHE / "converted.gguf", 8192, source=source)
+    source = Source("HuggingFaceTB/SmolLM2-135M-Instruct", 145_000_000, "llama", convert=True)
+    small = LocalModel(name="small", path=CACHE / "converted.gguf", context=8192, source=source)
     if not small.path.exists():
-        pull.plan(small).run(Progress())
+        pull.of_model(small).run(Progress())
     return small.path
 
 

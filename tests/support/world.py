@@ -59,6 +59,11 @@ class World:
             if name.startswith(("LOCAL_LLM_", "CLAUDE_", "XDG_")):
                 monkeypatch.delenv(name)
         monkeypatch.setenv("HOME", str(self.home))
+        # The user's own Claude Code must never be run.
+        folders = [folder for folder in os.get_exec_path() if not Path(folder, "claude").exists()]
+        self.bin = root / "bin"
+        self.bin.mkdir()
+        monkeypatch.setenv("PATH", os.pathsep.join([str(self.bin), *folders]))
         self.set(project_dir=self.project, state_dir=self.state, port=self.port)
 
     def set(self, **values):
@@ -76,6 +81,11 @@ class World:
         self.set(server_bin=engine, model="a")
         self.fake_model("a")
         self.fake_model("b")
+
+    def program(self, name, code):
+        """A Python program on PATH."""
+        (self.bin / name).write_text(f"#!{sys.executable}\n{code}")
+        (self.bin / name).chmod(0o755)
 
     def fake_model(self, name, **setup):
         (self.models / f"{name}.gguf").write_bytes(b"GGUF" + json.dumps(setup).encode())
@@ -117,7 +127,8 @@ class World:
         return await eventually(matching)
 
     def cli(self, *arguments, **options):
-        return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, **options)
+        no_terminal = {"input": ""}
+        return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, **no_terminal | options)
 
     def start(self, *arguments, command=COMMAND, **options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}

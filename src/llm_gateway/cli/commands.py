@@ -30,12 +30,8 @@ def gateway() -> None:
 
 
 for command in (
-    ask.ask,
-    daemon.serve,
-    daemon.supervise,
-    daemon.status,
-    daemon.stop,
-    install.setup,
-    stats.stats,
+    *(install.setup, install.pull, install.models, install.doctor),
+    *(ask.ask, stats.stats),
+    *(daemon.serve, daemon.supervise, daemon.status, daemon.stop),
 ):
     gateway.add_command(command)

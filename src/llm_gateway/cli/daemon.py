@@ -7,6 +7,8 @@ import click
 from llm_gateway_supervisor import client
 
 from .. import settings
+from ..errors import UsageError
+from ..model import RemoteModel
 from ..tasks.status import describe
 from .common import json_option, model_option, open_window, print_json
 
@@ -29,8 +31,10 @@ def supervise(model: str | None) -> None:
 
     async def run() -> None:
         chosen = settings.load()
-        resident = await launch.plan(chosen, catalog.find(chosen, model or chosen.model))
-        await foreground.supervise(chosen.daemon, resident)
+        resident = catalog.find(chosen, model or chosen.model)
+        if isinstance(resident, RemoteModel):
+            raise UsageError(f"{resident.name} runs at {resident.url}. Give --model a GGUF to keep loaded.")
+        await foreground.supervise(chosen.daemon, await launch.plan(chosen, resident))
 
     asyncio.run(run())
 

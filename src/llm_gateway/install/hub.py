@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import httpx2
-from huggingface_hub import HfApi, RepoFile, constants, errors, hf_hub_url
+from huggingface_hub import HfApi, RepoFile, constants, errors, get_session, hf_hub_url
 from huggingface_hub.file_download import http_get
 from huggingface_hub.utils import build_hf_headers, disable_progress_bars  # type: ignore[attr-defined]
 
@@ -38,6 +38,8 @@ class RemoteFile:
 
 def list_files(repository: str) -> list[RemoteFile]:
     with _explained(repository):
+        # The listing would retry an unreachable hub for half a minute before it said so.
+        get_session().head(hf_hub_url(repository, "README.md"), timeout=30)
         return [
             RemoteFile(repository, entry.path, entry.size, entry.blob_id, entry.lfs.sha256 if entry.lfs else None)
             for entry in HfApi().list_repo_tree(repository, recursive=True)

@@ -2,6 +2,7 @@
 
 import asyncio
 import shutil
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from rattler.install import InstallerReporter
 
 from .. import binary
 from ..errors import GatewayError
+from ..hardware import Gpu
 from ..progress import Progress
 from .staging import exclusive, need_space, staged
 
@@ -19,6 +21,7 @@ _UNPACKED_RATIO = 5
 
 @dataclass(frozen=True)
 class Prebuilt:
+    prefix: Path
     records: list[rattler.RepoDataRecord]
 
     @property
@@ -26,41 +29,49 @@ class Prebuilt:
         return sum(record.size or 0 for record in self.records)
 
     @property
-    def build(self) -> str:
-        return next(f"llama.cpp b{r.version} {r.build}" for r in self.records if r.name.normalized == "llama.cpp")
+    def description(self) -> str:
+        engine = next(record for record in self.records if record.name.normalized == "llama.cpp")
+        return f"conda-forge's llama.cpp b{engine.version} ({engine.build})"
 
-    def install(self, prefix: Path, progress: Progress) -> None:
+    def install(self, progress: Progress) -> Path:
         # The package cache outlasts a run that was killed, and is dropped after one that was not.
-        with exclusive(prefix.parent), staged(prefix) as draft:
+        cache = self.prefix.with_name(".packages")
+        with exclusive(self.prefix.parent), staged(self.prefix) as draft:
             need_space(draft, self.size * _UNPACKED_RATIO)
-            cache = prefix.with_name(".packages")
+            installing = rattler.install(
+                self.records,
+                draft,
+                cache_dir=cache,
+                alternative_target_prefix=self.prefix,
+                show_progress=False,
+                reporter=_Reporter(progress, self.size),  # type: ignore[abstract]  # Its hooks are optional.
+            )
             try:
-                asyncio.run(
-                    rattler.install(
-                        self.records,
-                        draft,
-                        cache_dir=cache,
-                        alternative_target_prefix=prefix,
-                        show_progress=False,
-                        reporter=_Reporter(progress, self.size),  # type: ignore[abstract]  # Its hooks are optional.
-                    )
-                )
+                asyncio.run(installing)
             except exceptions.InstallerError as error:
                 raise GatewayError(f"The engine could not be installed: {error}. Run the command again.") from error
             binary.at(draft / "bin" / binary.NAME).probe()
-            shutil.rmtree(cache)
+            shutil.rmtree(cache, ignore_errors=True)
+        return self.prefix
 
 
-def plan(build: str = "cpu*") -> Prebuilt:
-    try:
-        spec = f"llama.cpp * {build}"
-        return Prebuilt(
-            asyncio.run(rattler.solve(["conda-forge"], [spec], virtual_packages=rattler.VirtualPackage.detect()))
+def plan(prefix: Path, gpu: Gpu | None = None, oldest: int = 0) -> Prebuilt:
+    system = [package.into_generic() for package in rattler.VirtualPackage.detect()]
+    if gpu and gpu.cuda_version and not any(package.name.normalized == "__cuda" for package in system):
+        # Under WSL2 the driver's library may be on no search path.
+        system.append(
+            rattler.GenericVirtualPackage(
+                rattler.PackageName("__cuda"), rattler.Version(gpu.cuda_version), rattler.BuildString("0")
+            )
         )
+    # Every build for Apple silicon has Metal.
+    flavour = "cuda*" if gpu and gpu.kind == "cuda" else "*" if sys.platform == "darwin" else "cpu*"
+    spec = f"llama.cpp >={oldest} {flavour}"
+    try:
+        return Prebuilt(prefix, asyncio.run(rattler.solve(["conda-forge"], [spec], virtual_packages=system)))
     except exceptions.SolverError as error:
-        raise GatewayError(
-            f"conda-forge has no llama.cpp for this machine. Run `llm-gateway setup --build`. {error}"
-        ) from error
+        kind = gpu.kind.upper() if gpu else "CPU"
+        raise GatewayError(f"conda-forge has no {kind} engine that suits this machine and this model.") from error
     except exceptions.GatewayError as error:
         raise GatewayError(f"conda-forge is unreachable ({error}). Check the network, and try again.") from error
 

@@ -1,14 +1,16 @@
 """Brings a model into `models/`."""
 
+import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from .. import catalog
 from ..atomic import replacing
-from ..catalog import Model
 from ..errors import GatewayError
+from ..model import LocalModel, name_of, parts_of
 from ..progress import Progress
+from ..settings import Settings
 from ..sizes import human
 from . import convert, hub
 from .hub import RemoteFile
@@ -19,8 +21,12 @@ from .staging import exclusive, need_space
 class Pull:
     """A download that has been looked up, and can be put to the user before it begins."""
 
-    model: Model
+    model: LocalModel
     files: list[RemoteFile]
+
+    @property
+    def description(self) -> str:
+        return f"the model {self.model.name}"
 
     @property
     def size(self) -> int:
@@ -67,9 +73,27 @@ class Pull:
         return self._folder / PurePosixPath(file.path).name
 
 
-def plan(model: Model) -> Pull:
+def of_name(settings: Settings, name: str) -> Pull:
+    """A built-in model, or `owner/repo:file-or-quant`."""
+    if "/" in name:
+        repository, _, wanted = name.partition(":")
+        files = _choose(repository, hub.list_files(repository), wanted)
+        path = settings.models_dir / PurePosixPath(files[0].path).name
+        if len(files) == 1 and path.exists() and path.stat().st_size != files[0].size:
+            raise GatewayError(f"{path} exists, and is not this file. Rename or delete it, and pull again.")
+        return Pull(LocalModel(name=name_of(path.name) or path.name, path=path, context=settings.ctx_size), files)
+    model = catalog.find(settings, name)
+    if not isinstance(model, LocalModel):
+        raise GatewayError(f"{model.name} runs at {model.url}. There is nothing to download.")
+    if model.is_present:
+        model.check()
+        return Pull(model, [])
+    return of_model(model)
+
+
+def of_model(model: LocalModel) -> Pull:
     if model.source is None:
-        raise GatewayError(f"{model.name} is a file of your own ({model.path}), with no place to download it from.")
+        raise GatewayError(f"{model.path} is missing. Say where it comes from: `llm-gateway pull OWNER/REPO:FILE`.")
     repository = model.source.repository
     files = hub.list_files(repository)
     if model.source.convert:
@@ -78,10 +102,20 @@ def plan(model: Model) -> Pull:
 
 
 def _choose(repository: str, files: list[RemoteFile], wanted: str) -> list[RemoteFile]:
-    """All parts of the one GGUF that has this name."""
-    models = [file for file in files if catalog.name_of(PurePosixPath(file.path).name)]
-    matches = [file for file in models if PurePosixPath(file.path).name.casefold() == wanted.casefold()]
+    """All parts of the one GGUF that has this file name or quantisation."""
+    models = {file.path: name for file in files if (name := name_of(PurePosixPath(file.path).name))}
+    if not models:
+        raise GatewayError(f"{repository} holds no GGUF model. Look for a repository whose name ends in GGUF.")
+    word = re.escape(wanted)
+    # Q4_0 must not match Q4_0_8_8, nor F16 match BF16.
+    tests = (rf"(.*/)?{word}(\.gguf)?", rf".*(?<![a-z0-9]){word}(-\d+-of-\d+)?\.gguf", rf".*(?<![a-z0-9]){word}[-.].*")
+    for test in tests if wanted else (".*",):
+        if matches := [path for path in models if re.fullmatch(test, path, re.IGNORECASE)]:
+            break
     if len(matches) != 1:
-        raise GatewayError(f"{repository} has no {wanted}. It has: {', '.join(file.path for file in models)}.")
-    parts = catalog.parts_of(matches[0].path)
-    return [file for file in files if file.path in parts]
+        raise GatewayError(
+            f"{repository} has {'several files' if matches else 'no file'} for {wanted!r}. "
+            f"Give {repository}:FILE, with one of: {', '.join(matches or models)}."
+        )
+    parts = parts_of(matches[0])
+    return sorted((file for file in files if file.path in parts), key=lambda file: file.path)

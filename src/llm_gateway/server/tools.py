@@ -58,7 +58,7 @@ def build(window: Window) -> StrictServer:
         """Check the local engine, model and server, and get the fix for what is wrong. Loads nothing."""
         from .. import doctor
 
-        return "\n".join(map(str, await doctor.examine(window)))
+        return "\n".join(map(str, await doctor.examine(window, over_mcp=True)))
 
     @tool(read_only=True)
     async def local_llm_stats() -> str:

@@ -1,0 +1,42 @@
+"""What an engine can do, learnt by asking it. No model is loaded."""
+
+import re
+import struct
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from .binary import Binary
+
+
+@dataclass(frozen=True)
+class Abilities:
+    knows_architecture: bool
+    instructions: tuple[str, ...]
+    gpus: tuple[str, ...]
+
+
+def examine(engine: Binary, architecture: str | None) -> Abilities:
+    """Raises if the engine does not run."""
+    flags = engine.probe()
+    with tempfile.TemporaryDirectory() as folder:
+        # A GGUF that holds only its architecture's name. Loading it fails at once, in one of two ways.
+        stub = Path(folder, "stub.gguf")
+        stub.write_bytes(_stub(architecture or "llama"))
+        verbose = ("-lv", "4") if "-lv" in flags else ()  # Newer builds list their instructions only then.
+        log = engine.run("--model", str(stub), "--host", "127.0.0.1", "--port", "0", *verbose).stdout
+    system_info = next((line for line in log.splitlines() if "system_info" in line), "")
+    devices = engine.run("--list-devices").stdout if "--list-devices" in flags else ""
+    return Abilities(
+        knows_architecture="unknown model architecture" not in log,
+        instructions=tuple(re.findall(r"\b(\w+) = 1 \|", system_info.partition("CPU :")[2])),
+        gpus=tuple(re.findall(r"^ +(?!BLAS|CPU)(\w+: .+?) \(\d+ MiB", devices, re.MULTILINE)),
+    )
+
+
+def _stub(architecture: str) -> bytes:
+    def string(text: str) -> bytes:
+        return struct.pack("<Q", len(text.encode())) + text.encode()
+
+    header = struct.pack("<4sIQQ", b"GGUF", 3, 0, 1)  # Version 3, no tensors, one key.
+    return (header + string("general.architecture") + struct.pack("<I", 8) + string(architecture)).ljust(256, b"\0")

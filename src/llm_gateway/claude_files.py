@@ -1,0 +1,29 @@
+"""Where Claude Code keeps its settings. They are only ever read."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from .errors import GatewayError
+
+
+def config_dir() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+
+
+def registry_file() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """Empty where the file is missing or blank."""
+    try:
+        content = json.loads(path.read_bytes().strip() or "{}")
+        if not isinstance(content, dict):
+            raise ValueError("it is not a JSON object")
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, ValueError) as error:
+        raise GatewayError(f"Claude Code's {path} cannot be parsed: {error}. Correct it, and try again.") from error
+    return content

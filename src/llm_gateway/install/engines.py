@@ -1,0 +1,92 @@
+"""Chooses the fastest engine that this machine can have."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from .. import abilities, binary, hardware
+from ..errors import GatewayError
+from ..settings import Settings
+from .build import Build
+
+if TYPE_CHECKING:
+    from .prebuilt import Prebuilt
+
+Kind = Literal["prebuilt gpu", "build gpu", "build cpu", "prebuilt cpu"]
+
+# No earlier conda-forge build knows the architecture. This spares a large download that could not work.
+_FIRST_BUILD = {"gemma4": 8607}
+
+
+@dataclass(frozen=True)
+class Machine:
+    gpu: hardware.Gpu | None
+    has_avx2: bool
+    can_compile: bool
+    cuda_compiler: str | None
+
+    @classmethod
+    def detect(cls) -> "Machine":
+        gpu = hardware.gpu()
+        cuda_compiler = hardware.cuda_compiler() if gpu and gpu.kind == "cuda" else None
+        return cls(gpu, hardware.has_avx2(), hardware.compiler() is not None, cuda_compiler)
+
+
+def preference(machine: Machine, *, may_build: bool) -> list[Kind]:
+    """Best first. Each is tried if the ones before it fail, or are too old for the model."""
+    builds = may_build and machine.can_compile
+    order: list[Kind] = []
+    if machine.gpu:
+        order.append("prebuilt gpu")
+        if builds and (machine.gpu.kind == "metal" or machine.cuda_compiler):
+            order.append("build gpu")
+    # The prebuilt x86 engine has no AVX. Elsewhere it is as good as a build, as long as it knows the model.
+    cpu: list[Kind] = ["build cpu", "prebuilt cpu"] if machine.has_avx2 else ["prebuilt cpu", "build cpu"]
+    return order + [kind for kind in cpu if builds or kind != "build cpu"]
+
+
+def installed(settings: Settings, architecture: str | None) -> Kind | Literal["own"] | None:
+    """What the engine in use is, if it can load such a model."""
+    try:
+        engine = binary.find(settings)
+        able = abilities.examine(engine, architecture)
+        if not able.knows_architecture:
+            raise GatewayError(f"{engine.path} is too old for {architecture} models.")
+    except GatewayError as error:
+        if settings.server_bin:  # It would outrank anything that we install.
+            raise GatewayError(f"{error} LOCAL_LLM_SERVER_BIN names it: unset that to have one installed.") from error
+        return None
+    if not settings.server_bin and engine.path.is_relative_to(binary.native_dir(settings)):
+        return "build gpu" if able.gpus else "build cpu"
+    if not settings.server_bin and engine.path.is_relative_to(binary.prebuilt_dir(settings)):
+        return "prebuilt gpu" if able.gpus else "prebuilt cpu"
+    return "own"
+
+
+def wanted(order: list[Kind], current: Kind | Literal["own"] | None) -> list[Kind]:
+    """What would be better than the current engine. Only a prebuilt CPU engine is ever replaced unasked."""
+    if current is None:
+        return order
+    return order[: order.index(current)] if current == "prebuilt cpu" else []
+
+
+def candidates(
+    kinds: list[Kind], settings: Settings, machine: Machine, architecture: str | None
+) -> Iterator["Build | Prebuilt | GatewayError"]:
+    """Looks each one up only when the one before it has failed."""
+    for kind in kinds:
+        if kind.startswith("build"):
+            yield Build(binary.native_dir(settings), None, machine.cuda_compiler if kind == "build gpu" else None)
+            continue
+        from . import prebuilt
+
+        try:
+            gpu = machine.gpu if kind == "prebuilt gpu" else None
+            yield prebuilt.plan(binary.prebuilt_dir(settings), gpu, _FIRST_BUILD.get(architecture or "", 0))
+        except GatewayError as error:
+            yield error
+
+
+def forced(settings: Settings, machine: Machine, source: Path | None) -> Build:
+    return Build(binary.native_dir(settings), source, machine.cuda_compiler)

@@ -1,0 +1,138 @@
+"""`pull`, against a hub of our own on loopback."""
+
+import hashlib
+import json
+import shutil
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+from urllib.parse import unquote
+
+import pytest
+
+from llm_gateway.errors import GatewayError
+from llm_gateway.install.staging import need_space
+from tests.support.world import eventually, free_port
+
+BIG = b"GGUF" + bytes(range(256)) * 100_000
+FILES = {
+    "m-Q4_0.gguf": BIG,
+    "m-Q4_0_8_8.gguf": b"GGUF other",
+    "mmproj-m-Q4_0.gguf": b"GGUF projector",
+    "Q8_0/m big-Q8_0-00001-of-00002.gguf": b"GGUF one",
+    "Q8_0/m big-Q8_0-00002-of-00002.gguf": b"GGUF two",
+}
+
+
+def describe(path, data):
+    digest = hashlib.sha256(data).hexdigest()
+    lfs = {"oid": digest, "size": len(data), "pointerSize": 1}
+    return {"type": "file", "path": path, "size": len(data), "oid": digest[:40], "lfs": lfs}
+
+
+class Hub(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def reply(self, status, body=b"", **headers):
+        self.send_response(status)
+        for name, value in (headers | {"Content_Length": len(body)}).items():
+            self.send_header(name.replace("_", "-"), value)
+        self.end_headers()
+        if len(body) == len(BIG) and self.server.stall:
+            self.wfile.write(body[: len(body) // 2])
+            self.server.stall.wait()
+        else:
+            self.wfile.write(body)
+
+    def do_GET(self):
+        if "/owner/missing" in self.path:
+            self.reply(401, X_Error_Code="RepoNotFound")
+        elif "/tree/" in self.path:
+            self.reply(200, json.dumps([describe(*file) for file in FILES.items()]).encode())
+        elif "/resolve/" not in self.path:
+            self.reply(404)
+        elif "/owner/gated" in self.path:
+            self.reply(401, X_Error_Code="GatedRepo")
+        else:
+            start = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").rstrip("-"))
+            self.server.starts.append(start)
+            data = FILES[unquote(self.path.partition("/resolve/main/")[2])][start:]
+            self.reply(206 if start else 200, data.swapcase() if "/owner/damaged" in self.path else data)
+
+
+@pytest.fixture
+def hub(world, monkeypatch):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        server.stall, server.starts = None, []
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        yield server
+        server.shutdown()
+
+
+def visible(world):
+    return sorted(path.name for path in world.models.iterdir() if not path.name.startswith("."))
+
+
+async def test_a_killed_pull_leaves_no_half_file_and_resumes(world, hub):
+    hub.stall = threading.Event()
+    pulling = world.start("pull", "owner/repo:q4_0")
+    await eventually(lambda: any(path.stat().st_size for path in world.models.glob(".*.partial")))
+    pulling.kill()
+    pulling.wait()
+    hub.stall.set()
+    assert visible(world) == []
+
+    assert world.cli("pull", "owner/repo:q4_0").returncode == 0
+    assert hub.starts[-1] > 0
+    assert (world.models / "m-Q4_0.gguf").read_bytes() == BIG
+    assert sum(path.stat().st_size for path in world.root.rglob("*") if path.is_file()) < len(BIG) * 1.1
+    assert world.cli("pull", "owner/repo:m-Q4_0.gguf").returncode == 0
+    assert len(hub.starts) == 2
+
+
+def test_a_split_model_arrives_in_all_its_parts(world, hub):
+    assert "m big-Q8_0 is installed" in world.cli("pull", "owner/repo:Q8_0").stdout
+    assert len(visible(world)) == 2
+    assert json.loads(world.cli("models", "--json").stdout)[-1]["size"] == 16
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("owner/gated:Q4_0", "is gated"),
+        ("owner/missing:Q4_0", "was not found"),
+        ("owner/damaged:Q4_0", "checksum"),
+        ("owner/repo:Q2_K", "no file for 'Q2_K'"),
+        ("owner/repo", "several files"),
+    ],
+)
+def test_each_failure_has_its_own_message(world, hub, name, cause):
+    result = world.cli("pull", name)
+    assert (result.returncode, visible(world)) == (1, [])
+    assert cause in result.stderr
+
+
+def test_an_unreachable_hub_has_its_own_message(world, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{free_port()}")
+    assert "is unreachable" in world.cli("pull", "tiny").stderr
+
+
+def test_a_file_of_the_same_name_is_never_overwritten(world, hub):
+    (world.models / "m-Q4_0.gguf").write_bytes(b"GGUF mine")
+    assert "is not this file" in world.cli("pull", "owner/repo:Q4_0").stderr
+
+
+def test_too_little_space_gives_both_sizes(tmp_path, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=2e9))
+    with pytest.raises(GatewayError, match=r"2\.0 GB free.*needs 3\.3 GB"):
+        need_space(tmp_path, 3_300_000_000)
+
+
+def test_setup_without_a_terminal_says_the_size_and_downloads_nothing(fake, hub, monkeypatch):
+    monkeypatch.setitem(FILES, "gemma-4-E2B_q4_0-it.gguf", BIG)
+    result = fake.cli("setup", "--model", "e2b")
+    assert (result.returncode, hub.starts) == (1, [])
+    assert "Download 26 MB?" in result.stderr
+    assert "--yes" in result.stderr

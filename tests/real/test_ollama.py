@@ -1,0 +1,21 @@
+"""The URL kind of model, on a real Ollama."""
+
+import pytest
+
+from llm_gateway.errors import PromptTooLongError
+from tests.support.world import text_of
+
+
+async def test_a_url_model_is_switched_to_asked_and_checked(ollama):
+    async with ollama.mcp() as client:
+        assert "It has: smol" in text_of(await client.call_tool("switch_local_llm_model", {"model": "absent"}))
+        assert not (await client.call_tool("switch_local_llm_model", {"model": "remote"})).is_error
+        question = {"prompt": "What is the capital of France?", "max_tokens": 30}
+        assert "Paris" in text_of(await client.call_tool("ask_local_llm", question))
+        assert "remote answers at" in text_of(await client.call_tool("local_llm_health"))
+    assert not ollama.processes()
+
+
+async def test_a_prompt_that_ollama_silently_cuts_is_an_error(ollama):
+    with pytest.raises(PromptTooLongError, match="1024 tokens"):
+        await ollama.ask("It was a fine day. " * 250, max_tokens=2)
