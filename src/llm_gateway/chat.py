@@ -94,6 +94,8 @@ def _body(server: Server, request: Request) -> Json:
         body["thinking_budget_tokens"] = max(1, int(request.max_tokens * (1 - _ANSWER_SHARE)))
     elif not server.is_sidecar:
         body["reasoning_effort"] = "none"  # Ollama's way to say it.
+    if request.schema:
+        body["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": request.schema}}
     optional = {"temperature": request.temperature, "seed": request.seed}
     return body | {name: value for name, value in optional.items() if value is not None}
 

@@ -1,6 +1,6 @@
 """One request to a model, and its reply, whichever server carries them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -25,6 +25,9 @@ class Request:
     """None leaves the model's own sampling settings."""
     seed: int | None = None
     bulk: bool = False
+    schema: Mapping[str, object] | None = None
+    prompt_limit: int | None = None
+    """Refuse a prompt of more tokens than this, even if the context could hold it."""
 
     @cached_property
     def size(self) -> int:

@@ -65,7 +65,7 @@ class Engine:
             grant = lease.grant
             server = chat.Server(self._http, f"{grant.url}/v1", grant.key, grant.spawn, model.sampling)
             try:
-                if wanted.tokens > model.context:
+                if wanted.tokens > model.context or request.prompt_limit:
                     request = await _fit(server, request, model.context)
                 reply = await chat.complete(server, request, listener, lease.advance)
             except BrokenReplyError as error:
@@ -81,6 +81,8 @@ def _most_tokens(request: Request) -> int:
 async def _fit(server: chat.Server, request: Request, context: int) -> Request:
     """Lower `max_tokens` to what the prompt leaves of the context."""
     prompt_tokens = await chat.count_tokens(server, request)
+    if request.prompt_limit and prompt_tokens > request.prompt_limit:
+        raise chat.too_long(prompt_tokens, request.prompt_limit)
     left = context - prompt_tokens - 1
     if left < min(request.max_tokens, MIN_ANSWER_TOKENS):
         raise chat.too_long(prompt_tokens, context)

@@ -15,3 +15,15 @@ class PromptTooLongError(GatewayError):
 
 class BrokenReplyError(GatewayError):
     """The server failed, or its reply is not whole. A second try may work."""
+
+
+class TooLargeError(GatewayError):
+    """An input is past a stated limit."""
+
+
+class FileRefusedError(GatewayError):
+    """One file is not to be used. `reason` completes "NAME is …", and groups the files that were skipped."""
+
+    def __init__(self, name: str, reason: str, advice: str) -> None:
+        super().__init__(f"{name} is {reason}. {advice}")
+        self.name, self.reason = name, reason

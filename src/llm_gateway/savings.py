@@ -8,6 +8,9 @@ from dataclasses import dataclass
 OUTPUT_WEIGHT = 5
 """Claude's output costs five times its input. Savings are stated in input tokens."""
 
+MOST_READ_BYTES = 30_000
+"""Without the gateway Claude would search a big file, not read it all, and a command's output ends here."""
+
 _BYTES_PER_TOKEN = 4
 _CALL_TOKENS = 25  # The tool's name, and the block around its arguments.
 

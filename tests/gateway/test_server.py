@@ -5,7 +5,7 @@ import json
 from llm_gateway.server.instructions import instructions
 from tests.support.world import text_of
 
-READ_ONLY = {"ask_local_llm", "local_llm_health", "local_llm_stats"}
+READ_ONLY = {"ask_local_llm", "read_with_local_llm", "local_llm_health", "local_llm_stats"}
 
 
 async def test_the_definitions_are_short_and_say_which_tools_only_read(fake):

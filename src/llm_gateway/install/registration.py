@@ -16,7 +16,14 @@ from ..errors import GatewayError
 
 NAME = "local-llm"
 PLUGIN = "llm-gateway"
-READING_TOOLS = ("ask_local_llm", "local_llm_health", "local_llm_stats", "report_review", "switch_local_llm_model")
+READING_TOOLS = (
+    "ask_local_llm",
+    "read_with_local_llm",
+    "local_llm_health",
+    "local_llm_stats",
+    "report_review",
+    "switch_local_llm_model",
+)
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,12 @@ _TRIVIA = (
     "Use ask_local_llm only for a question that is both trivial (general knowledge, a standard proof, a simple "
     "explanation) and standalone: nothing that needs the conversation, the codebase or an action."
 )
+_FILES = (
+    "Use read_with_local_llm instead of reading a long log or document to find something in it. "
+    "Below about 3,000 tokens, reading directly is cheaper."
+)
 _CHECK = (
-    "Fact-check its answer before passing it on, and correct it in place. Distrust dates, names, titles, numbers "
+    "Fact-check a local answer before passing it on, and correct it in place. Distrust dates, names, titles, numbers "
     "and code in rare languages most. Your check can miss an error on a specialist topic. No model here writes "
     "valid 6502/6510 assembly."
 )
@@ -22,7 +26,7 @@ _MODELS = (
 
 
 def instructions(policy: str) -> str:
-    rules = [_TRIVIA, _CHECK, _REVIEW, _MARK, _MODELS]
+    rules = [_TRIVIA, _FILES, _CHECK, _REVIEW, _MARK, _MODELS]
     if policy == "files":
         rules = [rule for rule in rules if rule not in (_TRIVIA, _MARK)]
     return "\n- ".join([_INTRO, *rules])

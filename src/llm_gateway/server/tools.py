@@ -11,6 +11,7 @@ from ..completion import Listener
 from ..errors import GatewayError
 from ..tasks import ask, review, stats, switch
 from ..window import Window
+from . import roots
 from .instructions import instructions
 from .reporting import reporting
 from .strict import StrictServer
@@ -46,6 +47,27 @@ def build(window: Window) -> StrictServer:
         question = ask.Question(prompt, system_prompt, max_tokens, include_reasoning, model, think)
         async with reporting(context) as progress:
             return (await ask.ask(window, question, Listener(progress.say))).text
+
+    @tool(read_only=True)
+    async def read_with_local_llm(
+        context: Context[Any, Any],
+        client_roots: roots.Roots,
+        question: str,
+        paths: list[str] | str,
+        max_chars: int = 6000,
+        thorough: bool = False,
+        model: str | None = None,
+    ) -> str:
+        """Answer a question from big logs, documents or source without reading them yourself. paths are files, folders
+        or globs. Returns exact path:line evidence. Lines are found by the question's words and by signs of failure, so
+        use words likely to be in the text. thorough has the model read everything, slowly."""
+        from ..files.guard import Guard
+        from ..tasks import read
+
+        query = read.Query(question, [paths] if isinstance(paths, str) else paths, max_chars, thorough, model)
+        guard = Guard.for_mcp(window.settings, roots.folders(client_roots))
+        async with reporting(context) as progress:
+            return (await read.read(window, query, guard, progress)).text
 
     @tool(read_only=False)
     async def switch_local_llm_model(context: Context[Any, Any], model: str) -> str:

@@ -1,0 +1,32 @@
+"""`llm-gateway read`."""
+
+import asyncio
+import sys
+
+import click
+
+from .common import json_option, model_option, open_window, print_json
+from .display import showing_progress
+
+
+@click.command()
+@click.argument("question")
+@click.argument("paths", nargs=-1, required=True)
+@model_option
+@click.option("--max-chars", default=6000, show_default=True, help="For the whole result.")
+@click.option("--thorough", is_flag=True, help="Have the model read everything, which is slow.")
+@json_option
+def read(
+    question: str, paths: tuple[str, ...], model: str | None, max_chars: int, thorough: bool, as_json: bool
+) -> None:
+    """Answer a question from files, folders or globs, with checked evidence. - is standard input."""
+    from ..files.guard import Guard
+    from ..tasks import read as task
+
+    query = task.Query(question, paths, max_chars, thorough, model)
+    with showing_progress() as display:
+        result = asyncio.run(task.read(open_window(), query, Guard.for_terminal(), display.progress, sys.stdin.buffer))
+    if as_json:
+        print_json(result)
+    else:
+        click.echo(result.text)

@@ -1,0 +1,41 @@
+"""Holds the model's answer against the evidence. A small model invents names and numbers freely."""
+
+import re
+from collections.abc import Sequence
+
+from .report import Cited
+
+_NAMED = re.compile(
+    r"""`([^`]+)` | "([^"]+)" | (?<!\w)'([^']+)'(?!\w)
+    | ( (?a: [\w./\\:@-]*(?: \d | _ | [a-z][A-Z] | [A-Z]{2} | \w[./\\]\w )[\w./\\:@-]* ) | \d+ )
+    | (?<=[a-z,]\ )([A-Z][a-z]+)""",
+    re.VERBOSE,
+)
+_SPELT = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_ABSENCE = re.compile(
+    r"\b(?:no|none|nothing|nowhere|never|absent)\b(?: \w+)?"
+    r"|(?:\bnot|n't|cannot) (?:\w+ ){0,2}?"
+    r"(?:mention|contain|appear|find|found|present|exist|occur|include|show|any)\w*",
+    re.IGNORECASE,
+)
+LONGEST_REASON = 55
+_HARMLESS = {"ci", "e.g", "i.e", "i", "ok"}
+
+
+def fault(answer: str, evidence: Sequence[Cited], *, read_everything: bool) -> str | None:
+    """Why the answer must not be passed on, if so. The reason never repeats what was invented."""
+    shown = "\n".join(f"{each.path} {each.text} {each.count if each.count > 1 else ''}" for each in evidence).casefold()
+
+    def is_shown(name: str) -> bool:
+        return bool(re.search(rf"(?<![a-z0-9]){re.escape(name.casefold())}(?![0-9]|(?<=[a-z])[a-z])", shown))
+
+    for found in _NAMED.finditer(answer):
+        name = next(filter(None, found.groups())).strip(".:-/, ")
+        if name.casefold() not in _HARMLESS and not is_shown(name):
+            return "it named something that the evidence does not contain"
+    for number, word in enumerate(_SPELT, 2):
+        if re.search(rf"\b{word}\b", answer, re.IGNORECASE) and not (is_shown(word) or is_shown(str(number))):
+            return "it gave a number that the evidence does not contain"
+    if not read_everything and not all(found[0].casefold() in shown for found in _ABSENCE.finditer(answer)):
+        return "it claimed an absence, but read only a part"
+    return None

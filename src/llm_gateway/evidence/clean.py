@@ -1,0 +1,68 @@
+"""What is noise in a line: colour codes, timestamps, control characters."""
+
+import re
+import unicodedata
+
+ELLIPSIS = "…"
+
+COLOUR = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]")
+# Colour codes that some tool has spelt out, and the escape sequences that are not colours.
+_ESCAPES = r"(?:\^\[|\\x1b|\\u001b|\\033|␛)\[[0-9;]*[mK]|\x1b\][^\x07\x1b\n]{0,300}(?:\x07|\x1b\\)|\x1b[()][0-9A-Z]"
+_SPELT = re.compile(_ESCAPES)
+_UNSHOWABLE = re.compile(
+    rf"(?:{_ESCAPES}|[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff])+"
+)
+_BREAKS = re.compile(r"[\n\r\v\f\x1c-\x1f\x85\u2028\u2029]")
+
+_CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d| UTC)?"
+_DATED = rf"\d(?:\d{{3}}[-/]\d\d[-/]\d\d[T ]|\d/\w{{2,3}}/\d{{4}}[: ]){_CLOCK}"
+_STAMP = rf"(?:{_DATED}|(?:[A-Z][a-z]{{2}} [ \d]\d )?{_CLOCK})"
+# `gh run view --log` puts the job and the step before each timestamp.
+_LEADING_STAMP = re.compile(
+    rf"^(?:[^\t\n]*\t[^\t\n]*\t(?=\ufeff?{_DATED} ))?\ufeff?(?:{_STAMP}|\[{_STAMP}\]|\[ *\d+\.\d{{3,}}\])(?: |$)",
+    re.MULTILINE,
+)
+_INNER_STAMP = re.compile(_DATED)
+_NO_DIGITS = str.maketrans("", "", "0123456789")
+
+
+def bare(text: str) -> str:
+    """What is ranked: without leading timestamps or escape sequences. Takes one line or many."""
+    return _SPELT.sub("", unstamped(text)) if "[" in text else unstamped(text)
+
+
+def unstamped(text: str) -> str:
+    return _LEADING_STAMP.sub("", text)
+
+
+def timeless(text: str) -> str:
+    """Lines that are equal in this form are repeats."""
+    return _INNER_STAMP.sub("", unstamped(text)) if ":" in text else text
+
+
+def shape(text: str) -> str:
+    """Lines that are equal in this form differ only in their numbers."""
+    return text.translate(_NO_DIGITS)
+
+
+def folded(text: str) -> str:
+    return text.lower() if text.isascii() else unicodedata.normalize("NFC", text).casefold()
+
+
+def one_line(text: str) -> str:
+    """Nothing in it can begin a new line, or disguise the text around it. What is removed leaves an ellipsis."""
+    pieces = [piece for piece in _UNSHOWABLE.split(_BREAKS.sub(" ", text)) if piece]
+    return ELLIPSIS.join(pieces).rstrip()
+
+
+def excerpt(text: str, width: int, focus: int | None) -> str:
+    """At most `width` characters, among them those around `focus`."""
+    if len(text) <= width:
+        return text
+    if focus is None or focus < width // 2:
+        tail = width // 4
+        return text[: width - tail - 1] + ELLIPSIS + text[-tail:]
+    head = "" if text.startswith(ELLIPSIS) else text[: width // 6]
+    room = width - len(head) - 2
+    start = max(len(head), min(focus - room * 2 // 5, len(text) - room))
+    return head + ELLIPSIS * (start > len(head)) + text[start : start + room] + ELLIPSIS * (start + room < len(text))

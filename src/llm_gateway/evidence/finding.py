@@ -1,0 +1,51 @@
+"""The evidence that ranking alone finds, before any model has read it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..progress import Progress
+from . import passages
+from .corpus import Corpus
+from .question import Question
+from .search import Search
+from .selection import Choice, Quote, Quoter, Ranking
+
+_WEAK_MATCH = 7
+_WORTH_SHOWING = 0.2
+"""Of the best gain. Claude pays for every line, so the budget is a limit and not a goal."""
+_SPARE_CHARS = 6000
+
+
+@dataclass(frozen=True)
+class Finding:
+    quoter: Quoter
+    worthwhile: list[Choice]
+    runners_up: list[Choice]
+    """Not shown unless the model picks them."""
+    matches: int
+
+    @property
+    def best_first(self) -> Iterator[Quote]:
+        return (quote for choice in (*self.worthwhile, *self.runners_up) for quote in choice.quotes)
+
+
+def find(corpus: Corpus, question: Question, budget: int, progress: Progress) -> Finding:
+    search = Search(corpus, question)
+    hits = search.run(progress)
+    found = list(passages.around(corpus, question, hits))
+    best = max((passage.score for passage in found), default=0)
+    if best < _WEAK_MATCH:
+        found += passages.overview(corpus, max(best, 1))
+    # A few strong hits can each be shown at length, as a paragraph of prose needs.
+    strong = sum(hit.term_score >= best / 2 for hit in hits)
+    width = 320 if question.about_failure else max(400, min(1500, budget // (2 * strong + 1)))
+    quoter = Quoter(question, min(width, budget // 2))
+
+    choices, size = [], 0
+    for choice in Ranking(found, quoter, question, budget):
+        choices.append(choice)
+        if (size := size + sum(len(str(quote)) for quote in choice.quotes)) > budget + _SPARE_CHARS:
+            break
+    least = choices[0].gain * _WORTH_SHOWING * (0.35 if question.about_failure else 1) if choices else 0
+    worthwhile = [choice for choice in choices if choice.gain >= least]
+    return Finding(quoter, worthwhile, [choice for choice in choices if choice.gain < least], search.matches)

@@ -1,0 +1,52 @@
+"""Fills a corpus from the paths of a call."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import IO
+
+from ..errors import FileRefusedError, GatewayError, TooLargeError
+from ..files import discover, text
+from ..files.guard import Guard
+from ..progress import Progress
+from ..sizes import human
+from .corpus import Corpus
+
+MAX_BYTES = 300_000_000
+STDIN_NAME = "stdin"
+
+
+def load(
+    paths: Sequence[str], guard: Guard, stdin: IO[bytes] | None, progress: Progress
+) -> tuple[Corpus, list[FileRefusedError]]:
+    """Raises if nothing at all can be read."""
+    piped = stdin if "-" in paths else None
+    found, skipped = discover.discover([path for path in paths if not (piped and path == "-")], guard)
+    sources: list[tuple[str, AbstractContextManager[IO[bytes]]]] = [(STDIN_NAME, _spooled(piped))] if piped else []
+    sources += [(each.name, text.open_file(each.path, each.name)) for each in found]
+    corpus = Corpus()
+    for name, opening in sources:
+        try:
+            with (
+                opening as file,
+                text.as_text(file, name, MAX_BYTES - corpus.size, newline="\n", errors="replace") as decoded,
+            ):
+                corpus.add(name, decoded, progress)
+        except FileRefusedError as refusal:
+            skipped.append(refusal)
+        except TooLargeError:
+            raise TooLargeError(
+                f"With {name}, the input is over {human(MAX_BYTES)}, the limit. Name fewer files, or a part of it."
+            ) from None
+    if not corpus.files:
+        more = f" And {len(skipped) - 3} more." if len(skipped) > 3 else ""
+        raise GatewayError(f"Nothing was read. {' '.join(map(str, skipped[:3]))}{more}")
+    return corpus, skipped
+
+
+@contextmanager
+def _spooled(pipe: IO[bytes]) -> Iterator[IO[bytes]]:
+    with tempfile.TemporaryFile() as copy:
+        while copy.tell() <= MAX_BYTES and (block := pipe.read(1 << 20)):
+            copy.write(block)
+        yield copy

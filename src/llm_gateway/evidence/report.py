@@ -1,0 +1,105 @@
+"""The result's text: evidence copied from the files, and an honest account of what was covered."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ..errors import FileRefusedError
+from ..sizes import human
+from . import clean
+from .corpus import Corpus, File
+from .selection import Quote, Quoter
+
+_LIKE_OUR_OWN = re.compile(r"^\s*(?:.*:\d+:|\[Coverage|\[Local model|\(occurs)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Cited:
+    path: str
+    line: int
+    text: str
+    count: int = 1
+    """How often the line occurs in its file, timestamps aside."""
+
+    def __str__(self) -> str:
+        note = f"\n  (occurs {self.count} times)" if self.count > 1 else ""
+        return f"{self.path}:{self.line}: {self.text}{note}"
+
+
+class Citations:
+    """Gathers evidence up to a number of characters."""
+
+    def __init__(self, corpus: Corpus, quoter: Quoter, candidates: Iterable[Quote]) -> None:
+        self._counts = _count_repeats(corpus, quoter, candidates)
+        self._cited: dict[int, Cited] = {}
+        self._folded: set[tuple[File, str | None]] = set()
+        self.size = 0
+
+    def add(self, quotes: Sequence[Quote], limit: int) -> bool:
+        """All of them, or none."""
+        new = {
+            quote.line.position: Cited(
+                clean.one_line(quote.line.file.name),
+                quote.line.number,
+                quote.text,
+                self._counts[quote.line.file, quote.repeat_key] or 1,
+            )
+            for quote in quotes
+            if quote.line.position not in self._cited and (quote.line.file, quote.repeat_key) not in self._folded
+        }
+        size = self.size + sum(len(str(cited)) + 1 for cited in new.values())
+        if size > limit:
+            return False
+        self._cited |= new
+        self._folded |= {(quote.line.file, quote.repeat_key) for quote in quotes if quote.repeat_key}
+        self.size = size
+        return True
+
+    def in_file_order(self) -> list[Cited]:
+        return [self._cited[position] for position in sorted(self._cited)]
+
+
+def whole(corpus: Corpus, limit: int) -> tuple[list[Cited], str] | None:
+    """Every line, if that fits: numbered, or else as it is where none of it could pass for a citation."""
+    if corpus.size > 4 * limit or corpus.positions != corpus.lines:
+        return None
+    cited = [Cited(clean.one_line(line.file.name), line.number, clean.one_line(line.raw)) for line in corpus]
+    if len(text := "\n".join(map(str, cited))) <= limit:
+        return cited, text
+    text = "\n".join(each.text for each in cited)
+    return (cited, text) if len(corpus.files) == 1 and len(text) <= limit and not _LIKE_OUR_OWN.search(text) else None
+
+
+def scanned(corpus: Corpus) -> str:
+    files = f"{len(corpus.files):,} files" if len(corpus.files) != 1 else "1 file"
+    return f"scanned {files}, {corpus.lines:,} lines, {human(corpus.size)}"
+
+
+def skipped(refusals: Sequence[FileRefusedError], room: int) -> str:
+    """Every reason with its count, and as many names as there is room for."""
+    by_reason: defaultdict[str, list[str]] = defaultdict(list)
+    for refusal in refusals:
+        by_reason[refusal.reason].append(clean.excerpt(clean.one_line(refusal.name), 60, None))
+
+    def listing(most: int) -> str:
+        def names(all_names: list[str]) -> str:
+            more = len(all_names) - most
+            return ", ".join(all_names[:most]) + (f" and {more} more" if more > 0 else "") if most else str(more)
+
+        return "".join(f"; skipped {names(each)} ({reason})" for reason, each in by_reason.items())
+
+    return next((text for most in (8, 3, 1, 0) if len(text := listing(most)) <= room), f"; skipped {len(refusals)}")
+
+
+def _count_repeats(corpus: Corpus, quoter: Quoter, quotes: Iterable[Quote]) -> Counter[tuple[File, str | None]]:
+    wanted: defaultdict[File, set[str]] = defaultdict(set)
+    for quote in quotes:
+        if quote.repeat_key:
+            wanted[quote.line.file].add(quote.repeat_key)
+    counts: Counter[tuple[File, str | None]] = Counter()
+    for page in corpus.pages:
+        if keys := wanted.get(page.file):
+            lines = map(str.strip, quoter.repeat_key(page.text).split("\n"))
+            counts.update((page.file, line) for line in filter(keys.__contains__, lines))
+    return counts

@@ -1,0 +1,1 @@
+"""Users' files: which may be touched, which a path names, and how their bytes become text."""

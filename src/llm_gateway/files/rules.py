@@ -1,0 +1,106 @@
+"""Claude Code's own `deny` and `ask` rules for files, which it does not apply to MCP tools.
+
+Where their meaning is in doubt, the reading that protects more is taken: letter case is ignored, a negated
+pattern is ignored, and a path with one leading slash is tried from every base it could have.
+"""
+
+import fnmatch
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from ..claude_files import config_dir, read_json
+from ..errors import GatewayError
+
+MANAGED_DIRS = (Path("/etc/claude-code"), Path("/Library/Application Support/ClaudeCode"))
+
+_RULE = re.compile(r"\s*([^()\s]+)\s*(?:\((.*)\))?\s*", re.DOTALL)
+_WILDCARD = re.compile(r"[*?\[\\]")
+
+
+@dataclass(frozen=True)
+class _Pattern:
+    base: str
+    """Case-folded, with a slash at its end."""
+    spec: GitIgnoreSpec
+
+    def matches(self, path: Path) -> bool:
+        text = str(path).casefold()
+        return text.startswith(self.base) and self.spec.match_file(text.removeprefix(self.base))
+
+
+@dataclass(frozen=True)
+class Rule:
+    text: str
+    source: Path
+    patterns: tuple[_Pattern, ...]
+
+    def matches(self, path: Path) -> bool:
+        return any(pattern.matches(path) for pattern in self.patterns)
+
+
+def load(tools: Sequence[str], projects: Sequence[Path], roots: Sequence[Path]) -> list[Rule]:
+    rules = []
+    for source in dict.fromkeys(_settings_files(projects)):
+        for text in _restrictions(source):
+            found = _RULE.fullmatch(text)
+            if found is None and text.lstrip().startswith(tuple(tools)):
+                raise GatewayError(f"The rule {text!r} in {source} cannot be parsed. Correct it, and try again.")
+            if found and any(fnmatch.fnmatchcase(tool, found[1]) for tool in tools):
+                rules.append(Rule(text, source, tuple(_patterns(found[2] or "//**", source, [*projects, *roots]))))
+    return rules
+
+
+def _settings_files(projects: Sequence[Path]) -> Iterator[Path]:
+    for folder in MANAGED_DIRS:
+        yield folder / "managed-settings.json"
+        yield from sorted(folder.glob("managed-settings.d/*.json"))
+    # Claude Code may have been started below the repository's root, where the settings are.
+    folders = [config_dir(), *(each / ".claude" for project in projects for each in (project, *project.parents))]
+    for folder in folders:
+        yield from (folder / name for name in ("settings.json", "settings.local.json", "remote-settings.json"))
+
+
+def _restrictions(source: Path) -> list[str]:
+    permissions = read_json(source).get("permissions") or {}
+    lists = [permissions.get(kind) or [] for kind in ("deny", "ask")] if isinstance(permissions, dict) else [None]
+    rules = [rule for each in lists for rule in (each if isinstance(each, list) else [None])]
+    if not all(isinstance(rule, str) for rule in rules):
+        raise GatewayError(f"{source} cannot be parsed: permissions.deny and .ask must be lists of rules. Correct it.")
+    return [str(rule) for rule in rules]
+
+
+def _patterns(glob: str, source: Path, projects: Sequence[Path]) -> Iterator[_Pattern]:
+    glob = glob.strip().replace("\\(", "(").replace("\\)", ")")
+    owner = [source.parent.parent] if source.parent.name == ".claude" else []
+    if glob.startswith("!"):
+        return
+    if glob.startswith("//") or glob == "*":
+        bases, glob = [Path("/")], glob.lstrip("/")
+    elif glob.startswith("~/"):
+        bases, glob = [Path.home()], glob[2:]
+    elif glob.startswith("/"):
+        bases, glob = [*projects, *owner, source.parent, Path("/")], glob[1:]
+    else:
+        bases, glob = [*projects, *owner], glob.removeprefix("./")
+        # As in .gitignore, a lone name matches at any depth. So does a lone folder's contents.
+        if "/" not in glob.removesuffix("/**").rstrip("/"):
+            yield from _anchored(bases, glob)
+            glob = f"**/{glob}"
+    yield from _anchored(bases, glob)
+
+
+def _anchored(bases: Sequence[Path], glob: str) -> Iterator[_Pattern]:
+    """From each base as it is spelt, and from wherever the links in its literal part lead."""
+    parts = glob.strip("/").split("/")
+    literal = next((index for index, part in enumerate(parts) if _WILDCARD.search(part)), len(parts))
+    for base in dict.fromkeys(bases):
+        start = base.joinpath(*parts[:literal])
+        for place in {os.path.normpath(start), os.path.realpath(start)}:
+            folder, name = os.path.split(place)
+            rest = "/".join([re.sub(r"([*?\[\\])", r"\\\1", name), *parts[literal:]]).strip("/") or "**"
+            yield _Pattern(folder.casefold().rstrip("/") + "/", GitIgnoreSpec.from_lines([f"/{rest.casefold()}"]))

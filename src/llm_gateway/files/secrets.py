@@ -1,0 +1,30 @@
+"""The usual secret files. No model needs them, and whatever is read ends up in Claude's context."""
+
+import re
+from pathlib import Path
+
+_PATHS = re.compile(
+    r"""
+    /(?: \.ssh | \.aws | \.gnupg | \.azure | \.kube | \.password-store | \.config/gcloud )/
+    | /(?:
+        [^/]*\.env | \.env[._-](?!example|sample|template|dist)[^/]* | \.envrc
+        | id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][^/.]*)?
+        | [^/]*\.(?:pem|key|p8|p12|pfx|jks|keystore|ppk|kdbx|tfstate|tfvars)
+        | [._]netrc | \.npmrc | \.pypirc | \.pgpass | \.my\.cnf | \.git-credentials | \.htpasswd | \.vault-token
+        | \.?(?:[^/]*[._-])?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml|ini|xml|properties|conf|cfg))?
+        | (?:client_secret|service[_-]account)[^/]*\.json
+        | \.claude\.json | \.docker/config\.json | \.git/config | gh/hosts\.yml | llm-gateway/config\.toml | etc/shadow
+    )(?:\.(?:gz|bak|backup|old|orig)|~)?$
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+# A key under any name, also inside JSON. A log that merely mentions the header has no key after it.
+_PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n|[\w-]+: .*)*[A-Za-z0-9+/]{40}")
+
+
+def is_secret_path(path: Path) -> bool:
+    return bool(_PATHS.search(str(path)))
+
+
+def is_private_key(start: str) -> bool:
+    return bool(_PRIVATE_KEY.search(start[:2000]))

@@ -1,0 +1,23 @@
+"""Asks the client for its roots."""
+
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from mcp.server.mcpserver import Context, ListRoots, Resolve
+from mcp.types import ListRootsResult
+
+
+def _ask(context: Context[Any, Any]) -> ListRoots | ListRootsResult:
+    # Asking a client that has no roots would fail the whole call.
+    capabilities = context.client_capabilities
+    return ListRoots() if capabilities and capabilities.roots is not None else ListRootsResult(roots=[])
+
+
+Roots = Annotated[ListRootsResult, Resolve(_ask)]
+
+
+def folders(roots: ListRootsResult) -> list[Path]:
+    addresses = [urlsplit(str(root.uri)) for root in roots.roots]
+    return [Path(url2pathname(each.path)) for each in addresses if each.netloc in ("", "localhost")]
