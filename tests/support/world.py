@@ -15,7 +15,9 @@ from mcp import Client, StdioServerParameters
 
 from llm_gateway import settings
 from llm_gateway.completion import Listener
-from llm_gateway.tasks import ask
+from llm_gateway.files.guard import Guard
+from llm_gateway.progress import Progress
+from llm_gateway.tasks import ask, read
 from llm_gateway.window import Window
 from llm_gateway_supervisor import client, ticks
 from llm_gateway_supervisor.processes import is_alive
@@ -53,10 +55,12 @@ class World:
         self.port = free_port()
         self._monkeypatch = monkeypatch
         self._children = []
+        self.work = root / "work"
+        self.work.mkdir()
         self.home.mkdir()
         self.models.mkdir(parents=True)
         for name in list(os.environ):
-            if name.startswith(("LOCAL_LLM_", "CLAUDE_", "XDG_")):
+            if name.startswith(("LOCAL_LLM_", "CLAUDE", "XDG_")):
                 monkeypatch.delenv(name)
         monkeypatch.setenv("HOME", str(self.home))
         # The user's own Claude Code must never be run.
@@ -116,6 +120,17 @@ class World:
     async def answer(self, prompt="hello", **options):
         return (await self.ask(prompt, **options)).reply.answer
 
+    async def read(self, question, *paths, window=None, **options):
+        query = read.Query(question, [str(path) for path in paths], **options)
+        return await read.read(window or self.window(), query, Guard(self.work), Progress())
+
+    def write(self, name, content):
+        """A file in the user's working folder."""
+        path = self.work / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
     async def status(self):
         return await client.status(settings.load().daemon)
 
@@ -127,7 +142,7 @@ class World:
         return await eventually(matching)
 
     def cli(self, *arguments, **options):
-        no_terminal = {"input": ""}
+        no_terminal = {"input": "", "cwd": self.work}
         return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, **no_terminal | options)
 
     def start(self, *arguments, command=COMMAND, **options):

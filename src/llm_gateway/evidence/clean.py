@@ -23,7 +23,7 @@ _LEADING_STAMP = re.compile(
     re.MULTILINE,
 )
 _INNER_STAMP = re.compile(_DATED)
-_NO_DIGITS = str.maketrans("", "", "0123456789")
+_NO_DIGITS = str.maketrans("", "", "0123456789abcdef")
 
 
 def bare(text: str) -> str:
@@ -41,7 +41,7 @@ def timeless(text: str) -> str:
 
 
 def shape(text: str) -> str:
-    """Lines that are equal in this form differ only in their numbers."""
+    """Lines that are equal in this form differ only in their numbers, hexadecimal ones included."""
     return text.translate(_NO_DIGITS)
 
 
