@@ -3,16 +3,21 @@
 import re
 
 from .corpus import Corpus, Line
+from .failure import PASSED, Sign, symptom_of
 
 _MOST_LINES = 120
 _FRAME = re.compile(
-    r"""\s*(?: at\s | File\ " | from\ \S+:\d | \#?\d+:?\s+(?:0x|\S+::) | \#\ \./ | \.\.\.\ \d+\ (?:more|common)
-    | Caused\ by | Suppressed: | stack\ backtrace | Stack\ [Tt]race | goroutine\ \d | created\ by | [\w./*()-]+\(.*\)$
+    r"""\s*+(?: at\s | File\ " | from\ \S+:\d | \#?\d+:?\s+(?:0x|\S+::) | \#\ \./ | \.\.\.\ \d+\ (?:more|common)
+    | Caused\ by | Suppressed: | stack\ backtrace | Stack\ [Tt]race | goroutine\ \d | created\ by
+    | (?=.*\)$)[\w./*-]++\(
     | \[signal | E(?:\s|$) | --> | \d*\s*[|│] | >\s*\d+\s*\| | =\ (?:note|help) | [~^]+\s*$ | [+-]\s | @@
     | (?i:expected|received|actual|left|right|got|want|but\ was|diff)\b )""",
     re.VERBOSE,
 )
+_LOCATION = re.compile(r"\s*+(?:at |(?:[A-Z]:)?[\w./\\@-]++:\d+(?: \+0x\w+)?$)")
 _TRACEBACK = "Traceback (most recent call last)"
+_CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
+_MOST_GAP = 3
 
 
 def indent(line: Line) -> int:
@@ -21,11 +26,13 @@ def indent(line: Line) -> int:
 
 def of_failure(corpus: Corpus, line: Line) -> list[Line]:
     """Most telling first: the line itself, then outwards."""
-    above = _python_frames(corpus, line) or _pytest_lead(corpus, line)
+    above = (
+        _python_frames(corpus, line) or _pytest_lead(corpus, line) or _effects(corpus, line) or _heading(corpus, line)
+    )
     below = _continuation(corpus, line)
     if _TRACEBACK in line.text:  # Python puts the exception last, and the frame that raised it just before.
         end = next(corpus.after(below[-1] if below else line, 1), None)
-        return [*([end] if end and end.text else []), *reversed(below), line]
+        return [*([end] if end and end.text else []), *reversed(below), line, *_chain(corpus, line)]
     return [line, *above[:2], *below, *above[2:]]
 
 
@@ -46,18 +53,30 @@ def body(corpus: Corpus, line: Line) -> list[Line]:
 
 def _continuation(corpus: Corpus, line: Line) -> list[Line]:
     lines: list[Line] = []
-    blanks, previous = 0, line
+    gap: list[Line] = []  # Plain lines, which are the rest of the message if a frame follows them.
+    blanks, depth = 0, indent(line)
     for each in corpus.after(line, _MOST_LINES):
-        if not each.text:
-            if (blanks := blanks + 1) > 2:
-                break
-            continue
-        is_announced = previous is line and line.text.endswith(":")
-        if not (indent(each) > indent(line) or _FRAME.match(each.text) or is_announced):
+        blanks = 0 if each.text else blanks + 1
+        if blanks > 2 or PASSED.search(each.text):
             break
-        lines.append(each)
-        blanks, previous = 0, each
+        if not each.text:
+            continue
+        is_announced = not lines and not gap and line.text.endswith(":")
+        if _LOCATION.match(each.text) or (
+            not gap and (indent(each) > depth or _FRAME.match(each.text) or is_announced)
+        ):
+            lines += [*gap, each]
+            gap = []
+        elif len(gap) == _MOST_GAP or _TRACEBACK in line.text or (_is_new_failure(each) and (lines or gap)):
+            break
+        else:
+            gap.append(each)
     return lines
+
+
+def _is_new_failure(line: Line) -> bool:
+    symptom = symptom_of(line.text)
+    return symptom is not None and symptom.sign >= Sign.SUMMARY
 
 
 def _python_frames(corpus: Corpus, line: Line) -> list[Line]:
@@ -65,9 +84,46 @@ def _python_frames(corpus: Corpus, line: Line) -> list[Line]:
     for each in corpus.before(line, _MOST_LINES):
         lines.append(each)
         if _TRACEBACK in each.text:
-            return lines
+            return lines + _chain(corpus, each)
         if each.text and indent(each) <= indent(line):
             break
+    return []
+
+
+def _chain(corpus: Corpus, traceback: Line) -> list[Line]:
+    """The tracebacks that led to this one."""
+    lines: list[Line] = []
+    whole = 0
+    for each in corpus.before(traceback, _MOST_LINES):
+        if not each.text:
+            continue
+        if len(lines) == whole and not each.text.lstrip().startswith(_CHAINED):
+            break
+        lines.append(each)
+        if _TRACEBACK in each.text:
+            whole = len(lines)
+    return lines[:whole]
+
+
+def _effects(corpus: Corpus, line: Line) -> list[Line]:
+    """The trace that a `Caused by` belongs to, from its first line."""
+    lines = []
+    for each in corpus.before(line, _MOST_LINES if line.text.lstrip().startswith("Caused by") else 0):
+        if each.text:
+            lines.append(each)
+            if not _FRAME.match(each.text):
+                return lines[::-1]
+    return []
+
+
+def _heading(corpus: Corpus, line: Line) -> list[Line]:
+    """The file or the test that an indented finding is listed under."""
+    depth = indent(line)
+    for each in corpus.before(line, _MOST_LINES if depth else 0):
+        if not each.text or PASSED.search(each.text):
+            break
+        if indent(each) < depth:
+            return [] if each.text.startswith("##[") else [each]
     return []
 
 

@@ -1,5 +1,6 @@
 """The evidence that ranking alone finds, before any model has read it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ _WEAK_MATCH = 7
 _WORTH_SHOWING = 0.2
 """Of the best gain. Claude pays for every line, so the budget is a limit and not a goal."""
 _SPARE_CHARS = 6000
+_WRITTEN_BY_HAND = re.compile(r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kt|swift|[ch](?:pp)?|cc|cs|rb|php|sh|md|rst|toml)$")
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Finding:
 
 
 def find(corpus: Corpus, question: Question, budget: int, progress: Progress) -> Finding:
+    if question.about_failure and question.terms and _is_source(corpus):
+        question = Question.parse(question.text, of_a_run=False)
     search = Search(corpus, question)
     hits = search.run(progress)
     found = list(passages.around(corpus, question, hits))
@@ -49,3 +53,10 @@ def find(corpus: Corpus, question: Question, budget: int, progress: Progress) ->
     least = choices[0].gain * _WORTH_SHOWING * (0.35 if question.about_failure else 1) if choices else 0
     worthwhile = [choice for choice in choices if choice.gain >= least]
     return Finding(quoter, worthwhile, [choice for choice in choices if choice.gain < least], search.matches)
+
+
+def _is_source(corpus: Corpus) -> bool:
+    """Code and documents speak of errors that have not happened."""
+    if any(".log" in file.name for file in corpus.files):
+        return False
+    return 2 * sum(file.lines for file in corpus.files if _WRITTEN_BY_HAND.search(file.name)) > corpus.lines

@@ -80,13 +80,13 @@ class Question:
     about_time: bool
 
     @classmethod
-    def parse(cls, text: str) -> "Question":
+    def parse(cls, text: str, *, of_a_run: bool = True) -> "Question":
+        """Unless it is asked of a run's output, "error" and "crash" are words like any other."""
         lower = folded(text)
         words = list(_words(lower))
         # `make 2>&1 | llm-gateway read "why?" -`
-        about_failure = bool(_FAILURE.search(lower)) or (
-            bool({"why", "happened"} & set(words)) and set(words) <= _COMMON | _JOB_WORDS
-        )
+        is_bare_why = bool({"why", "happened"} & set(words)) and set(words) <= _COMMON | _JOB_WORDS
+        about_failure = of_a_run and (is_bare_why or bool(_FAILURE.search(lower)))
 
         def is_telling(word: str) -> bool:
             is_empty = about_failure and (word in _JOB_WORDS or _FAILURE.fullmatch(word))

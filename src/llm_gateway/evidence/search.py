@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..progress import Progress
 from . import clean, failure
 from .corpus import Corpus, File, Line, Page
-from .failure import Sign
+from .failure import Beside, Sign
 from .question import Question, Term
 
 DEFINITION = re.compile(
@@ -39,6 +39,7 @@ class Hit:
     kind: object
     """Hits of one kind matched in the same way, so each adds less than the one before."""
     family: str
+    beside: Beside
 
 
 @dataclass
@@ -72,6 +73,7 @@ class _Key(NamedTuple):
     is_definition: bool
     sign: Sign | None
     family: str = ""
+    beside: Beside = Beside.NO_TEST
 
 
 class Search:
@@ -118,23 +120,26 @@ class Search:
             self._frequency[bit] += len(found)
             for index in found:
                 masks[index] |= 1 << bit
-        suspects: set[int] = set()
+        symptoms = {}
         if self._question.about_failure:
-            for clue in failure.CLUES:
-                if clue in lower:
-                    suspects.update([index for index, line in enumerate(lower_lines) if clue in line])
-            suspects -= self._scripts[page.file].lines_in(text, lines)
-        for index in sorted(suspects.union(masks)):
-            line, mask = lines[index], masks.get(index, 0)
-            symptom = self._symptom_of(_normal(line if is_bare else clean.bare(line))) if index in suspects else None
-            sign = symptom.sign if symptom else None
-            if mask:
-                key = _Key(mask, self._in_name(page.file), bool(DEFINITION.match(line)), sign)
-            elif symptom:
-                key = _Key(0, 0, False, sign, symptom.family)
+            symptoms = self._symptoms(page.file, text if is_bare else clean.bare(text), lower_lines)
+        for index in sorted({*symptoms, *masks}):
+            line = lines[index]
+            sign, family, beside = symptoms.get(index, (None, "", Beside.NO_TEST))
+            if mask := masks.get(index, 0):
+                key = _Key(mask, self._in_name(page.file), bool(DEFINITION.match(line)), sign, "", beside)
             else:
-                continue
+                key = _Key(0, 0, False, sign, family, beside)
             self._keep(key, page.start + index, line)
+
+    def _symptoms(self, file: File, text: str, lower_lines: list[str]) -> dict[int, tuple[Sign, str, Beside]]:
+        lines = text.split("\n")
+        suspects = failure.suspects(text, lower_lines) - self._scripts[file].lines_in(text, lines)
+        found = {index: symptom for index in suspects if (symptom := self._symptom_of(_normal(lines[index])))}
+        if not found:
+            return {}
+        verdicts = failure.Verdicts(lines, lower_lines, {i for i, each in found.items() if each.sign is Sign.TEST})
+        return {index: (each.sign, each.family, verdicts.beside(index)) for index, each in found.items()}
 
     def _keep(self, key: _Key, position: int, line: str) -> None:
         self.matches += 1
@@ -147,7 +152,7 @@ class Search:
         self._buckets[key].add(position, clean.shape(line), _ALIKE if key.terms else 3)
 
     def _promise(self, key: _Key) -> float:
-        return self._term_score(key) + (key.sign or 0)
+        return self._term_score(key) + (key.sign or 0) / (2 if key.beside is Beside.PASSED_TESTS else 1)
 
     def _term_score(self, key: _Key, nearby: int = 0) -> float:
         def weigh(mask: int) -> float:
@@ -169,7 +174,7 @@ class Search:
             focus = self._question.terms[rarest].find(clean.folded(line.text))
         elif symptom := self._symptom_of(_normal(line.text)):
             focus = symptom.start
-        return Hit(line, self._term_score(key, nearby), key.sign, focus, (key.terms, key.sign), key.family)
+        return Hit(line, self._term_score(key, nearby), key.sign, focus, (key.terms, key.sign), key.family, key.beside)
 
     def _mask(self, lower: str) -> int:
         return sum(1 << bit for bit, term in enumerate(self._question.terms) if term.find(lower) is not None)

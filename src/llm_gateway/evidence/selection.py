@@ -15,6 +15,7 @@ from .question import Question
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _SUBSTANTIAL = 12
 _FAMILY_DECAY = 0.12
+_ASIDE_DECAY = 0.25
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class Ranking:
         self._keys: set[tuple[object, str]] = set()
         self._words: set[str] = set()
         self._kinds: Counter[object] = Counter()
-        self._has_block = False
+        self._block_chars = 0
         self._followers: defaultdict[Passage | None, list[Passage]] = defaultdict(list)
         for passage in passages:
             self._followers[passage.follows].append(passage)
@@ -100,19 +101,22 @@ class Ranking:
         cost = sum(len(str(quote)) + 1 for quote in quotes)
         if passage.is_block and cost > self._budget * 0.6:
             return None
-        if passage.is_block and not self._has_block:  # The best trace is shown whole, whatever it costs.
+        # The best trace is shown whole, whatever it costs, and so are the next while they are cheap.
+        if passage.is_block and (not self._block_chars or self._block_chars + cost < self._budget * 0.4):
             return Choice(quotes, passage.score)
         words = {word for quote in quotes for word in _WORD.findall(quote.text)}
         novelty = len(words - self._words) / len(words) if words else 0
         floor = 0.6 if passage.is_lead_up else self._floor
         fresh = floor + (1 - floor) * novelty**0.5
-        crowding = 1 + self._decay * (self._kinds[passage.kind] if passage.kind else 0)
+        decay = _ASIDE_DECAY if passage.is_aside else self._decay
+        crowding = 1 + decay * (self._kinds[passage.kind] if passage.kind else 0)
         crowding += _FAMILY_DECAY * (self._kinds[passage.family] if passage.family else 0)
         return Choice(quotes, passage.score * fresh / crowding / max(1, cost / 100) ** 0.25)
 
     def _take(self, passage: Passage, choice: Choice) -> None:
         self._kinds.update([passage.kind, passage.family])
-        self._has_block |= passage.is_block
+        if passage.is_block:
+            self._block_chars += sum(len(str(quote)) + 1 for quote in choice.quotes)
         for quote in choice.quotes:
             self._taken.add(quote.line)
             self._words.update(_WORD.findall(quote.text))
