@@ -11,7 +11,7 @@ from typing import Any
 import httpx
 
 from . import sse
-from .completion import Listener, Reply, Request
+from .completion import Listener, Reply, Request, Usage
 from .defuse import defuse, restore
 from .errors import BrokenReplyError, GatewayError, PromptTooLongError
 from .reasoning import Splitter
@@ -30,6 +30,9 @@ class Server:
     model: str
     sampling: Mapping[str, float] = field(default_factory=dict)
     is_sidecar: bool = True
+    on_event: Callable[[], None] = lambda: None
+    """Called whenever the server has sent something."""
+    slowed: str | None = None
 
     @property
     def headers(self) -> dict[str, str]:
@@ -44,17 +47,15 @@ def local_client() -> httpx.AsyncClient:
     return httpx.AsyncClient(trust_env=False, verify=False, timeout=None, limits=limits, headers=headers)
 
 
-async def complete(
-    server: Server, request: Request, listener: Listener, on_event: Callable[[], None] = lambda: None
-) -> Reply:
+async def complete(server: Server, request: Request, listener: Listener) -> Reply:
     """Only a whole reply is returned."""
-    reader = _Reader(listener, request.max_tokens)
+    reader = _Reader(listener, Reply(max_tokens=request.max_tokens, slowed=server.slowed))
     url = f"{server.url}/chat/completions"
     with _network_errors(server):
         async with server.http.stream("POST", url, json=_body(server, request), headers=server.headers) as response:
             await _check(response)
             async for event in _events(response, doze=server.is_sidecar and listener.on_text is None):
-                on_event()
+                server.on_event()
                 # A key set by hand is the same for every spawn, so it would not keep us from the next model.
                 if server.is_sidecar and event.get("model", server.model) != server.model:
                     raise BrokenReplyError(f"Another model ({event['model']}) answered.")
@@ -62,12 +63,28 @@ async def complete(
     return reader.finish()
 
 
-async def count_tokens(server: Server, request: Request) -> int:
-    """The exact size of the prompt, with its template."""
+async def render(server: Server, request: Request) -> str:
+    """The prompt as the model gets it, up to where its reply begins."""
+    return str((await post(server, "/apply-template", _body(server, request)))["prompt"])
+
+
+async def tokenize(server: Server, text: str, *, is_start: bool) -> list[int]:
+    return list((await post(server, "/tokenize", {"content": text, "add_special": is_start}))["tokens"])
+
+
+async def post(server: Server, path: str, body: Mapping[str, object]) -> Json:
+    """To one of llama-server's own endpoints."""
     with _network_errors(server):
-        rendered = await _post(server, "/apply-template", _body(server, request))
-        counted = await _post(server, "/tokenize", {"content": rendered["prompt"], "add_special": True})
-    return len(counted["tokens"])
+        response = await server.http.post(server.url.removesuffix("/v1") + path, json=body, headers=server.headers)
+    await _check(response)
+    server.on_event()
+    return _parse(response.content)
+
+
+def usage_of(timings: Json) -> Usage:
+    cached, read, written = (timings.get(name) or 0 for name in ("cache_n", "prompt_n", "predicted_n"))
+    # The first token comes with the prompt, so the time of a reply that has no other says nothing of the speed.
+    return Usage(cached + read, cached, written, (timings.get("predicted_ms") or 0) / 1000 if written > 1 else 0)
 
 
 async def served_models(server: Server) -> list[str] | None:
@@ -96,16 +113,16 @@ def _body(server: Server, request: Request) -> Json:
         body["reasoning_effort"] = "none"  # Ollama's way to say it.
     if request.schema:
         body["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": request.schema}}
-    optional = {"temperature": request.temperature, "seed": request.seed}
+    optional = {"temperature": request.temperature, "seed": request.seed, "logprobs": request.logprobs or None}
     return body | {name: value for name, value in optional.items() if value is not None}
 
 
 class _Reader:
     """Builds the reply from a stream's events."""
 
-    def __init__(self, listener: Listener, max_tokens: int) -> None:
+    def __init__(self, listener: Listener, reply: Reply) -> None:
         self._listener = listener
-        self._reply = Reply(max_tokens=max_tokens)
+        self._reply = reply
         self._splitter = Splitter()
         self._finish_reason: str | None = None
         self._pieces = 0
@@ -126,6 +143,8 @@ class _Reader:
                 inline, answer = self._splitter.feed(content)
                 self._add(reasoning + inline, answer)
                 self._listener.on_note(f"{'answering' if self._reply.answer else 'thinking'}: {self._pieces} tokens")
+            for token in (choice.get("logprobs") or {}).get("content") or ():
+                self._reply.logprobs.append((token["token"], token["logprob"]))
             self._finish_reason = choice.get("finish_reason") or self._finish_reason
         self._count(event.get("usage"), event.get("timings"))
 
@@ -138,7 +157,7 @@ class _Reader:
         reply, usage = self._reply, self._reply.usage
         reply.answer, reply.reasoning = restore(reply.answer).rstrip(), reply.reasoning.strip()
         reply.cut_off = self._finish_reason == "length"
-        if not usage.generation_seconds and self._first_piece_at:
+        if not usage.generation_seconds and self._pieces > 1:
             usage.generation_seconds = time.monotonic() - self._first_piece_at
         return reply
 
@@ -149,15 +168,11 @@ class _Reader:
             self._listener.on_text(reasoning, answer)
 
     def _count(self, counts: Json | None, timings: Json | None) -> None:
-        usage = self._reply.usage
-        if counts:
-            usage.prompt_tokens = counts.get("prompt_tokens") or 0
-            usage.completion_tokens = counts.get("completion_tokens") or 0
         if timings:
-            usage.cached_tokens = timings.get("cache_n") or 0
-            usage.prompt_tokens = usage.cached_tokens + (timings.get("prompt_n") or 0)
-            usage.completion_tokens = timings.get("predicted_n") or 0
-            usage.generation_seconds = (timings.get("predicted_ms") or 0) / 1000
+            self._reply.usage = usage_of(timings)
+        elif counts:
+            self._reply.usage.prompt_tokens = counts.get("prompt_tokens") or 0
+            self._reply.usage.completion_tokens = counts.get("completion_tokens") or 0
 
 
 async def _events(response: httpx.Response, *, doze: bool) -> AsyncIterator[Json]:
@@ -175,12 +190,6 @@ def _parse(data: bytes) -> Json:
     except ValueError:
         pass
     raise BrokenReplyError(f"The server sent something other than a JSON object: {data[:80]!r}.")
-
-
-async def _post(server: Server, path: str, body: Json) -> Json:
-    response = await server.http.post(server.url.removesuffix("/v1") + path, json=body, headers=server.headers)
-    await _check(response)
-    return _parse(response.content)
 
 
 async def _check(response: httpx.Response) -> None:

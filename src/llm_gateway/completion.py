@@ -26,6 +26,7 @@ class Request:
     seed: int | None = None
     bulk: bool = False
     schema: Mapping[str, object] | None = None
+    logprobs: bool = False
     prompt_limit: int | None = None
     """Refuse a prompt of more tokens than this, even if the context could hold it."""
 
@@ -57,6 +58,8 @@ class Reply:
     reasoning: str = ""
     cut_off: bool = False
     usage: Usage = field(default_factory=Usage)
+    logprobs: list[tuple[str, float]] = field(default_factory=list)
+    """Each token and its log-probability, if they were asked for."""
     max_tokens: int = 0
     """Lower than was asked for, where the prompt left no more of the context."""
     slowed: str | None = None

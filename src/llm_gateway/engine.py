@@ -1,7 +1,9 @@
 """Runs one request: lease, post, release, and one retry after a crash."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import cached_property
+from typing import TypeVar
 
 import httpx
 
@@ -11,10 +13,12 @@ from llm_gateway_supervisor.protocol import Acquire
 
 from . import chat, launch
 from .completion import Listener, Reply, Request
-from .errors import BrokenReplyError, GatewayError, PromptTooLongError
+from .errors import BrokenReplyError, EngineFailedError, PromptTooLongError
 from .model import LocalModel, Model, RemoteModel
 from .remote import Remote
 from .settings import Settings
+
+T = TypeVar("T")
 
 MAX_PROMPT_BYTES = 4 * 1024 * 1024
 MIN_ANSWER_TOKENS = 256
@@ -47,30 +51,56 @@ class Engine:
         if isinstance(model, RemoteModel):
             return await self.remote.complete(model, request, listener)
         bound = _most_tokens(request)
-        wanted = Acquire(await launch.plan(self._settings, model), bound, request.bulk)
+
+        async def work(server: chat.Server) -> Reply:
+            sized = (
+                await _fit(server, request, model.context) if bound > model.context or request.prompt_limit else request
+            )
+            return await chat.complete(server, sized, listener)
+
+        return await self.run(model, bound, work, listener, bulk=request.bulk)
+
+    async def run(
+        self,
+        model: LocalModel,
+        tokens: int,
+        work: Callable[[chat.Server], Awaitable[T]],
+        listener: Listener,
+        *,
+        bulk: bool,
+    ) -> T:
+        """Do `work` under a lease on one slot and that many tokens, and once more if the sidecar fails it."""
+        wanted = Acquire(await launch.plan(self._settings, model), tokens, bulk)
+
+        async def attempt(wanted: Acquire) -> T:
+            async with client.lease(self._settings.daemon, wanted, listener.on_note) as lease:
+                grant = lease.grant
+                server = chat.Server(
+                    self._http,
+                    f"{grant.url}/v1",
+                    grant.key,
+                    grant.spawn,
+                    model.sampling,
+                    True,
+                    lease.advance,
+                    grant.slowed,
+                )
+                try:
+                    return await work(server)
+                except BrokenReplyError as error:
+                    await lease.fail(str(error), unreachable=isinstance(error.__cause__, httpx.ConnectError))
+
         try:
-            return await self._attempt(wanted, model, request, listener)
+            return await attempt(wanted)
         except LeaseLostError:
             listener.on_restart()
         try:
             # The retry runs alone: if a neighbour caused the crash, it must not do so to us again.
-            return await self._attempt(replace(wanted, tokens=max(bound, model.context)), model, request, listener)
+            return await attempt(replace(wanted, tokens=model.context))
         except LeaseLostError as error:
-            raise GatewayError(
+            raise EngineFailedError(
                 f"{model.name} failed twice on this request. Try again, or run `llm-gateway doctor`. {error}"
             ) from error
-
-    async def _attempt(self, wanted: Acquire, model: LocalModel, request: Request, listener: Listener) -> Reply:
-        async with client.lease(self._settings.daemon, wanted, listener.on_note) as lease:
-            grant = lease.grant
-            server = chat.Server(self._http, f"{grant.url}/v1", grant.key, grant.spawn, model.sampling)
-            try:
-                if wanted.tokens > model.context or request.prompt_limit:
-                    request = await _fit(server, request, model.context)
-                reply = await chat.complete(server, request, listener, lease.advance)
-            except BrokenReplyError as error:
-                await lease.fail(str(error), unreachable=isinstance(error.__cause__, httpx.ConnectError))
-            return replace(reply, slowed=lease.grant.slowed)
 
 
 def _most_tokens(request: Request) -> int:
@@ -80,7 +110,7 @@ def _most_tokens(request: Request) -> int:
 
 async def _fit(server: chat.Server, request: Request, context: int) -> Request:
     """Lower `max_tokens` to what the prompt leaves of the context."""
-    prompt_tokens = await chat.count_tokens(server, request)
+    prompt_tokens = len(await chat.tokenize(server, await chat.render(server, request), is_start=True))
     if request.prompt_limit and prompt_tokens > request.prompt_limit:
         raise chat.too_long(prompt_tokens, request.prompt_limit)
     left = context - prompt_tokens - 1

@@ -12,6 +12,14 @@ class UsageError(GatewayError):
 class PromptTooLongError(GatewayError):
     """The prompt leaves no room for an answer in the model's context."""
 
+    @property
+    def brief(self) -> str:
+        return str(self).removeprefix("The prompt is too long: ").partition(". ")[0]
+
+
+class EngineFailedError(GatewayError):
+    """A request has failed, and so has its retry."""
+
 
 class BrokenReplyError(GatewayError):
     """The server failed, or its reply is not whole. A second try may work."""

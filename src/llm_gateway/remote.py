@@ -9,7 +9,7 @@ import httpx
 
 from . import chat
 from .completion import Listener, Message, Reply, Request
-from .errors import BrokenReplyError, GatewayError, PromptTooLongError
+from .errors import BrokenReplyError, EngineFailedError, GatewayError, PromptTooLongError
 from .model import RemoteModel
 
 _TIMEOUT = httpx.Timeout(600, connect=10)
@@ -71,4 +71,4 @@ async def _was_cut(server: chat.Server, request: Request, tokens: int, context: 
 
 
 def _unusable(model: RemoteModel, error: Exception) -> GatewayError:
-    return GatewayError(f"{model.name} failed. {error} Check that server, and [{model.name}] in models.toml.")
+    return EngineFailedError(f"{model.name} failed. {error} Check that server, and [{model.name}] in models.toml.")

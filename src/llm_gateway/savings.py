@@ -11,6 +11,9 @@ OUTPUT_WEIGHT = 5
 MOST_READ_BYTES = 30_000
 """Without the gateway Claude would search a big file, not read it all, and a command's output ends here."""
 
+ROW_BYTES = 5
+"""A row's number and separators, which Claude would read and write along with it."""
+
 _BYTES_PER_TOKEN = 4
 _CALL_TOKENS = 25  # The tool's name, and the block around its arguments.
 

@@ -9,7 +9,7 @@ from llm_gateway_supervisor.errors import SupervisorError
 
 from .. import __version__
 from ..errors import GatewayError, UsageError
-from . import ask, daemon, install, read, stats
+from . import ask, batch, daemon, install, read, stats
 
 
 class _Gateway(click.Group):
@@ -31,7 +31,7 @@ def gateway() -> None:
 
 for command in (
     *(install.setup, install.pull, install.models, install.doctor),
-    *(ask.ask, read.read, stats.stats),
+    *(ask.ask, read.read, batch.batch, stats.stats),
     *(daemon.serve, daemon.supervise, daemon.status, daemon.stop),
 ):
     gateway.add_command(command)

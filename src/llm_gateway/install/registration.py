@@ -5,14 +5,13 @@ import os
 import shlex
 import shutil
 import subprocess
-import sys
-import sysconfig
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ..claude_files import config_dir, read_json, registry_file
 from ..errors import GatewayError
+from ..program import command
 
 NAME = "local-llm"
 PLUGIN = "llm-gateway"
@@ -51,11 +50,8 @@ class Registration:
 
 def ours(earlier: Registration | None = None) -> Registration:
     """Takes over the settings of an earlier registration, since the older tool used the same variables."""
-    script = Path(sysconfig.get_path("scripts"), "llm-gateway")
-    # -P: Claude Code starts us in the project's folder, whose files must not shadow our modules.
-    command = [str(script)] if script.exists() else [sys.executable, "-P", "-m", "llm_gateway"]
     kept = {k: v for k, v in earlier.variables.items() if k.startswith("LOCAL_LLM_")} if earlier else {}
-    return Registration([*command, "serve"], kept)
+    return Registration([*command(), "serve"], kept)
 
 
 def under_our_name() -> Registration | None:

@@ -1,8 +1,4 @@
-"""The ledger's format. `PRAGMA user_version` counts the migrations applied: append to them, never edit one."""
-
-import sqlite3
-
-from ..errors import GatewayError
+"""The ledger's format."""
 
 MIGRATIONS = (
     (
@@ -20,21 +16,3 @@ MIGRATIONS = (
             spent_input INTEGER NOT NULL, spent_output INTEGER NOT NULL)""",
     ),
 )
-
-
-def migrate(database: sqlite3.Connection) -> None:
-    if _version(database) == len(MIGRATIONS):
-        return
-    with database:
-        database.execute("BEGIN IMMEDIATE")
-        version = _version(database)  # Another window may have got here first.
-        if version > len(MIGRATIONS):
-            raise GatewayError("The ledger was written by a newer llm-gateway. Upgrade, or reconnect this window.")
-        for migration in MIGRATIONS[version:]:
-            for statement in migration:
-                database.execute(statement)
-        database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
-
-
-def _version(database: sqlite3.Connection) -> int:
-    return int(database.execute("PRAGMA user_version").fetchone()[0])

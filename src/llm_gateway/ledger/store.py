@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..errors import GatewayError
+from ..migrations import migrate
 from . import queries, schema
 from .records import Entry, Review
 
@@ -85,7 +86,7 @@ class Ledger:
     def _transact(self, work: Callable[[sqlite3.Connection], T]) -> T:
         # Opened each time: a held connection would go on writing to a file that was deleted or set aside.
         with closing(sqlite3.connect(self.path, timeout=_BUSY_SECONDS)) as database:
-            schema.migrate(database)
+            migrate(database, schema.MIGRATIONS, "The ledger")
             with database:
                 return work(database)
 

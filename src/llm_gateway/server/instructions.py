@@ -6,8 +6,8 @@ _TRIVIA = (
     "explanation) and standalone: nothing that needs the conversation, the codebase or an action."
 )
 _FILES = (
-    "Use read_with_local_llm instead of reading a long log or document to find something in it. "
-    "Below about 3,000 tokens, reading directly is cheaper."
+    "Use read_with_local_llm instead of reading a long log or document to find something in it, and "
+    "batch_with_local_llm for the same small job on many rows. Below about 3,000 tokens, reading directly is cheaper."
 )
 _CHECK = (
     "Fact-check a local answer before passing it on, and correct it in place. Distrust dates, names, titles, numbers "

@@ -16,6 +16,8 @@ from .instructions import instructions
 from .reporting import reporting
 from .strict import StrictServer
 
+_BATCH_SECONDS = 120
+
 
 def build(window: Window) -> StrictServer:
     try:
@@ -68,6 +70,33 @@ def build(window: Window) -> StrictServer:
         guard = Guard.for_mcp(window.settings, roots.folders(client_roots))
         async with reporting(context) as progress:
             return (await read.read(window, query, guard, progress)).text
+
+    @tool(read_only=False)
+    async def batch_with_local_llm(
+        context: Context[Any, Any],
+        client_roots: roots.Roots,
+        instruction: str,
+        input_path: str,
+        output_path: str,
+        labels: list[str] | None = None,
+        schema: dict[str, Any] | None = None,
+        column: str | None = None,
+        examples: str | None = None,
+        model: str | None = None,
+        restart: bool = False,
+    ) -> str:
+        """Run one instruction on every row of a CSV, TSV, XLSX, JSON or text file, into a new .csv, .tsv or .jsonl.
+        Give labels to classify, a JSON schema to extract fields, or neither for free text. column picks the text,
+        and is faster than the whole row. examples is a file with input and output columns. Repeating a call resumes
+        it; restart replaces its earlier output. Check the least confident rows that it lists."""
+        from ..batch.order import Order
+        from ..files.guard import Guard
+        from ..tasks import batch
+
+        order = Order(instruction, input_path, output_path, labels, schema, column, examples, model, restart)
+        guard = Guard.for_mcp(window.settings, roots.folders(client_roots))
+        async with reporting(context) as progress:
+            return (await batch.batch(window, order, guard, progress, _BATCH_SECONDS)).text
 
     @tool(read_only=False)
     async def switch_local_llm_model(context: Context[Any, Any], model: str) -> str:

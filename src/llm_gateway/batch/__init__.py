@@ -1,0 +1,1 @@
+"""`labelling` or `generation` does a row, `runner` does them all, `store` keeps them."""

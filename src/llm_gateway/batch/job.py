@@ -1,0 +1,54 @@
+"""What a batch is asked to do, and what becomes of a row."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from ..completion import Usage
+
+
+@dataclass(frozen=True)
+class Example:
+    input: str
+    output: str
+
+
+@dataclass(frozen=True)
+class Job:
+    instruction: str
+    labels: Sequence[str] = ()
+    schema: Mapping[str, object] | None = None
+    examples: Sequence[Example] = ()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    fields: Mapping[str, object] = field(default_factory=dict)
+    error: str | None = None
+
+
+@dataclass
+class Meter:
+    """Counts tokens, and notices when the engine reads the constant prefix again for every row."""
+
+    usage: Usage
+    requests: int = 0
+    uncached: int = 0
+
+    def add(self, usage: Usage) -> None:
+        self.usage.add(usage)
+        self.requests += 1
+        self.uncached += usage.prompt_tokens > 0 and usage.cached_tokens == 0
+
+    @property
+    def is_prefix_uncached(self) -> bool:
+        return self.requests >= 12 and self.uncached > self.requests / 2
+
+
+class Method(Protocol):
+    columns: Sequence[str]
+
+    async def prepare(self, sample: Sequence[str]) -> None:
+        """Raises if no row could be done. `sample` is a fixed choice of distinct rows from all over the input."""
+
+    async def do(self, text: str) -> Outcome: ...

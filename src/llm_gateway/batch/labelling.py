@@ -1,0 +1,116 @@
+"""Labels a row from the probabilities of one generated token, or of a few where labels begin alike.
+
+The examples and the row are all in the start of the model's own reply, one `text => "label"` line each. So all
+but the row is a cached prefix, and a row costs its own tokens and two more.
+"""
+
+import re
+from collections.abc import Sequence
+
+from .. import chat, logits
+from ..completion import Listener, Message, Request
+from ..defuse import defuse
+from ..engine import Engine
+from ..errors import GatewayError, PromptTooLongError
+from ..model import LocalModel
+from . import bias, trie
+from .job import Example, Job, Meter, Outcome
+from .runner import Runner
+from .trie import Node
+
+COLUMNS = ("label", "confidence")
+
+_MOST_LISTED = 24
+_TAIL_TOKENS = 64
+_UNLISTED = 0.7  # A token that is not among the likeliest counts as half as likely as the last of them.
+
+Seen = dict[str, list[float]]
+"""A row's scores at each node asked so far, by the node's first label and depth."""
+
+
+class Labelling:
+    columns: Sequence[str] = COLUMNS
+
+    def __init__(self, job: Job, engine: Engine, model: LocalModel, meter: Meter, runner: Runner) -> None:
+        self._job, self._engine, self._model, self._meter, self._runner = job, engine, model, meter, runner
+        self._prefix = ""
+        self._prefix_tokens = 0
+        self._root = Node((), ())
+        self._offsets: list[float] = []
+
+    async def prepare(self, sample: Sequence[str]) -> None:
+        await self._engine.run(self._model, 0, self._read_prompt, Listener(self._runner.progress.say), bulk=True)
+        self._offsets = [0] * len(self._root.children)
+        if not bias.has_enough(len(sample), len(self._root.children)):
+            return
+        # Their scores are kept, so these rows cost little more when their turn comes.
+        scores = await self._runner.survey([*bias.MEANINGLESS, *sample], self._score)
+        key, split = _key(self._root), len(bias.MEANINGLESS)
+        meaningless, rows = ([each[key] for each in part if each] for part in (scores[:split], scores[split:]))
+        if meaningless and bias.has_enough(len(rows), len(self._root.children)):
+            self._offsets = bias.offsets(rows, meaningless, [len(child.labels) for child in self._root.children])
+
+    async def do(self, text: str) -> Outcome:
+        label, confidence = await self._decide(text, self._runner.surveyed(text) or {})
+        return Outcome({"label": self._job.labels[label], "confidence": round(confidence, 4)})
+
+    async def _score(self, text: str) -> Seen:
+        seen: Seen = {}
+        await self._decide(text, seen)
+        return seen
+
+    async def _decide(self, text: str, seen: Seen) -> tuple[int, float]:
+        line = _one_line(text)
+
+        async def scores(node: Node) -> list[float]:
+            if _key(node) not in seen:
+                seen[_key(node)] = await self._ask(line, node)
+            raw = seen[_key(node)]
+            return [a + b for a, b in zip(raw, self._offsets, strict=True)] if node is self._root else raw
+
+        return await trie.likeliest(self._root, scores)
+
+    async def _ask(self, line: str, node: Node) -> list[float]:
+        async def work(server: chat.Server) -> list[float]:
+            listed, usage = await logits.next_token(server, self._prefix + line, node.path, 20 + 4 * len(node.children))
+            self._meter.add(usage)
+            return [listed.get(token, min(listed.values()) - _UNLISTED) for token in node.next_tokens]
+
+        bound = self._prefix_tokens + len(line.encode()) + len(node.path) + 2
+        return await self._engine.run(self._model, bound, work, Listener(), bulk=True)
+
+    async def _read_prompt(self, server: chat.Server) -> None:
+        job = self._job
+        listed = f"\nLabels: {', '.join(job.labels)}" if len(job.labels) <= _MOST_LISTED else ""
+        opening = await chat.render(server, Request((Message("user", job.instruction + listed),), 1))
+        self._prefix = opening + "".join(_one_line(each.input) + _tail(each.output) for each in _shown(job))
+        self._prefix_tokens = len(await chat.tokenize(server, self._prefix, is_start=True))
+        if self._prefix_tokens + _TAIL_TOKENS > self._model.context:
+            raise PromptTooLongError(
+                f"The instruction, labels and examples take {self._prefix_tokens} tokens, and the context holds "
+                f"{self._model.context}. Give fewer examples, or raise LOCAL_LLM_CTX_SIZE."
+            )
+        tails = [tuple(await chat.tokenize(server, _tail(label), is_start=False)) for label in job.labels]
+        if len(set(tails)) < len(tails):
+            raise GatewayError(f"{self._model.name} cannot tell two of the labels apart. Rename one.")
+        self._root = trie.build(tails)
+
+
+def _shown(job: Job) -> list[Example]:
+    """Each label's name is an example of itself, which teaches a small model what the labels are."""
+    if len(job.labels) == 2 and job.examples:  # There the model learns to copy instead.
+        return list(job.examples)
+    return [*(Example(re.sub(r"[_-]+", " ", label), label) for label in job.labels), *job.examples]
+
+
+def _tail(label: str) -> str:
+    return f' => "{defuse(label)}"\n'
+
+
+def _one_line(text: str) -> str:
+    """So that a row cannot pose as further examples."""
+    return defuse(" ".join(text.split()))
+
+
+def _key(node: Node) -> str:
+    return f"{node.labels[0]}:{len(node.path)}"

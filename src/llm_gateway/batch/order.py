@@ -1,0 +1,48 @@
+"""A batch's arguments."""
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ..errors import UsageError
+from ..tables import writing
+
+MAX_LABELS = 500
+MAX_LABEL_CHARS = 200
+
+
+@dataclass(frozen=True)
+class Order:
+    instruction: str
+    input_path: str
+    output_path: str
+    labels: Sequence[str] | None = None
+    schema: Mapping[str, object] | None = None
+    column: str | None = None
+    examples: str | None = None
+    model: str | None = None
+    restart: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.instruction.strip():
+            raise UsageError("The instruction is empty. Say what to do with each row.")
+        writing.check_name(self.output_path)
+        if self.labels is None:
+            return
+        if self.schema is not None:
+            raise UsageError("Give labels or a schema, not both.")
+        if not 2 <= len(self.labels) <= MAX_LABELS:
+            raise UsageError(f"Give 2 to {MAX_LABELS} labels, not {len(self.labels)}.")
+        for index, label in enumerate(self.labels):
+            if not label.strip() or len(label) > MAX_LABEL_CHARS or len(label.splitlines()) > 1:
+                raise UsageError(f"The label {label[:40]!r} must be one line of 1 to {MAX_LABEL_CHARS} characters.")
+            if label in self.labels[:index]:
+                raise UsageError(f"The label {label!r} is given twice.")
+
+
+def split_labels(text: str) -> list[str]:
+    """`a,b,"c, d"`."""
+    return [
+        label.strip() for row in csv.reader(io.StringIO(text), skipinitialspace=True) for label in row if label.strip()
+    ]

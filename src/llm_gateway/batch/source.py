@@ -1,0 +1,80 @@
+"""The input, as the model is to see it."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from ..errors import GatewayError, TooLargeError, UsageError
+from ..progress import Progress
+from ..tables.table import Row, Table, as_text
+from .job import Example
+from .store import key_of
+
+MAX_ROWS = 10_000_000
+MAX_EXAMPLES = 1000
+
+_SAMPLE = 256
+_LONGEST_SAMPLED = 20_000
+
+
+@dataclass(frozen=True)
+class Source:
+    table: Table
+    column: str | None
+    total: int
+    sample: list[str]
+
+    @classmethod
+    def of(cls, table: Table, column: str | None, progress: Progress) -> "Source":
+        total = 0
+        for total, _ in enumerate(table.rows(), 1):  # Only now are all the columns known.
+            if total > MAX_ROWS:
+                raise TooLargeError(f"{table.name} has over {MAX_ROWS:,} rows, the limit. Split it.")
+            progress.count("counting rows", total, None)
+        if not total:
+            raise GatewayError(f"{table.name} has no rows below its header.")
+        source = cls(table, table.column(column) if column else None, total, [])
+        # The smallest digests are a fair sample that does not depend on the order of the rows.
+        chosen: dict[bytes, str] = {}
+        for text in source.texts():
+            if text and len(text) <= _LONGEST_SAMPLED:
+                chosen[key_of(text)] = text
+                if len(chosen) > 2 * _SAMPLE:
+                    chosen = dict(heapq.nsmallest(_SAMPLE, chosen.items()))
+        source.sample.extend(text for _, text in heapq.nsmallest(_SAMPLE, chosen.items()))
+        return source
+
+    def texts(self) -> Iterator[str | None]:
+        return map(self.text, self.table.rows())
+
+    def text(self, row: Row) -> str | None:
+        """None for a row that is empty or unreadable."""
+        if row.fault:
+            return None
+        if self.column is not None:
+            return as_text(row.values.get(self.column)).strip() or None
+        cells = {key: text for key, value in row.values.items() if (text := as_text(value).strip())}
+        if len(row.values) == 1:
+            return next(iter(cells.values()), None)
+        return "\n".join(f"{key}: {text}" for key, text in cells.items()) or None
+
+
+def examples(table: Table, labels: Sequence[str]) -> list[Example]:
+    rows = list(islice(table.rows(), MAX_EXAMPLES + 1))
+    if len(rows) > MAX_EXAMPLES:
+        raise TooLargeError(f"{table.name} has over {MAX_EXAMPLES} examples, the limit. A few for each label will do.")
+    columns = table.column("input"), table.column("output")
+    spellings = {label.casefold(): label for label in labels} | {label: label for label in labels}
+    found = []
+    for number, row in enumerate(rows, 1):
+        given, output = (as_text(row.values.get(column)).strip() for column in columns)
+        if row.fault or not (given and output):
+            raise UsageError(f"Example {number} in {table.name} is unusable: {row.fault or 'a cell is empty'}.")
+        if labels and not (output := spellings.get(output) or spellings.get(output.casefold(), "")):
+            shown = as_text(row.values[columns[1]])[:60]
+            raise UsageError(
+                f"Example {number} in {table.name} has the output {shown!r}, which is not among the labels."
+            )
+        found.append(Example(given, output))
+    return found

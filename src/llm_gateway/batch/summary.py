@@ -1,0 +1,83 @@
+"""What Claude is told of a batch: enough to check ten rows instead of a thousand."""
+
+import heapq
+from collections import Counter
+from dataclasses import dataclass, field
+
+from .job import Outcome
+
+MAX_CHARS = 1450
+_DOUBTFUL = 10
+_FAILURES = 5
+
+
+@dataclass
+class Summary:
+    output: str
+    model: str
+    total: int
+    done: int = 0
+    failed: int = 0
+    finished: bool = False
+    seconds: float = 0
+    rows_per_second: float = 0
+    labels: dict[str, int] = field(default_factory=dict)
+    least_confident: list[tuple[float, int, str, str]] = field(default_factory=list)
+    """Confidence, row number, label and the start of the text."""
+    failures: list[tuple[int, str]] = field(default_factory=list)
+    formulas_guarded: int = 0
+    notes: list[str] = field(default_factory=list)
+    command: str | None = None
+    """Finishes the batch in a terminal."""
+
+    def add(self, number: int, text: str, outcome: Outcome, *, is_labelled: bool) -> None:
+        if outcome.error:
+            self.failed += 1
+            if len(self.failures) < _FAILURES:
+                self.failures.append((number, outcome.error))
+            return
+        self.done += 1
+        if is_labelled:
+            label, confidence = str(outcome.fields["label"]), outcome.fields["confidence"]
+            self.labels[label] = self.labels.get(label, 0) + 1
+            if isinstance(confidence, float | int):
+                entry = (confidence, number, label, _brief(text, 60))
+                if not any(entry[2:] == tuple(each[2:]) for each in self.least_confident):
+                    self.least_confident = heapq.nsmallest(_DOUBTFUL, [*self.least_confident, entry])
+
+    @property
+    def text(self) -> str:
+        if not self.finished:
+            return (
+                f"Not finished: {self.done:,} of {self.total:,} rows so far, at {self.rows_per_second:.1f} rows/s. "
+                "They are kept, and the output is written at the end. Repeat the same call (without restart) to "
+                f"continue, or finish in a terminal:\n{self.command}"
+            )
+        # Detail goes, step by step, until it fits.
+        texts = (self._render(*detail) for detail in ((40, 60), (20, 35), (10, 20), (5, 0), (0, 0)))
+        return next((text for text in texts if len(text) <= MAX_CHARS), None) or self._render(0, 0)[:MAX_CHARS]
+
+    def _render(self, most_labels: int, width: int) -> str:
+        speed = f", {self.rows_per_second:.1f} rows/s" if self.rows_per_second else ""
+        lines = [f"{self.done:,} rows done, {self.failed:,} failed, in {self.output[-200:]} ({self.model}{speed})."]
+        lines += self.notes
+        if self.formulas_guarded:
+            lines.append(f"{self.formulas_guarded:,} cells got a leading apostrophe, so as not to run as formulas.")
+        if self.failures:
+            listed = "; ".join(f"{number} ({_brief(error, max(width, 20))})" for number, error in self.failures)
+            lines.append(f"Failed rows: {listed}" + ("; see the error column" if self.failed > _FAILURES else ""))
+        if self.labels:
+            common = [f"{_brief(label, 40)} {count}" for label, count in Counter(self.labels).most_common(most_labels)]
+            more = len(self.labels) - len(common)
+            lines.append("Labels: " + ", ".join([*common, *([f"and {more} more"] if more else [])]))
+        if self.least_confident:
+            lines.append("Least confident (rows count from 1, below the header):")
+            for confidence, number, label, text in self.least_confident:
+                shown = f" {_brief(label, 40)}: {_brief(text, width)}" if width else ""
+                lines.append(f"row {number} ({confidence:.2f}){shown}")
+        return "\n".join(lines)
+
+
+def _brief(text: str, width: int) -> str:
+    text = " ".join(text[: 4 * width].split()).encode(errors="replace").decode()
+    return text if len(text) <= width else text[: width - 1] + "…"

@@ -1,0 +1,72 @@
+"""`llm-gateway batch`."""
+
+import asyncio
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..errors import UsageError
+from .common import json_option, model_option, open_window, print_json
+from .display import showing_progress
+
+
+@click.command()
+@click.argument("instruction", required=False)
+@click.argument("input_path", metavar="INPUT", required=False)
+@click.option("--output", "-o", required=True, metavar="FILE", help="A .csv, .tsv or .jsonl file.")
+@click.option("--labels", metavar="A,B,C", help="Give each row one of these.")
+@click.option("--schema", metavar="FILE", help="Extract the fields of this JSON Schema from each row.")
+@click.option("--column", metavar="NAME", help="The model sees this column, not the whole row.")
+@click.option("--examples", metavar="FILE", help="A table with the columns input and output.")
+@model_option
+@click.option("--restart", is_flag=True, help="Replace this tool's earlier run for the output.")
+@click.option("--resume", is_flag=True, help="Go on with the earlier run for the output, with its arguments.")
+@json_option
+def batch(
+    instruction: str | None,
+    input_path: str | None,
+    output: str,
+    labels: str | None,
+    schema: str | None,
+    column: str | None,
+    examples: str | None,
+    model: str | None,
+    restart: bool,
+    resume: bool,
+    as_json: bool,
+) -> None:
+    """Run INSTRUCTION on every row of INPUT: CSV, TSV, XLSX, JSON Lines, a JSON array or plain lines.
+
+    If it is interrupted, the same command goes on where it stopped.
+    """
+    from ..batch.order import Order, split_labels
+    from ..files.guard import Guard
+    from ..tasks import batch as task
+
+    window, guard = open_window(), Guard.for_terminal()
+    if resume and not any((instruction, labels, schema, column, examples, model, restart)):
+        order = task.interrupted(window, output, guard)
+    elif instruction is not None and input_path is not None and not resume:
+        names = None if labels is None else split_labels(labels)
+        order = Order(instruction, input_path, output, names, _schema(schema), column, examples, model, restart)
+    else:
+        raise click.UsageError("Give INSTRUCTION and INPUT, or else --resume with only the output.")
+    with showing_progress() as display:
+        summary = asyncio.run(task.batch(window, order, guard, display.progress))
+    if as_json:
+        print_json(summary)
+    else:
+        click.echo(summary.text)
+
+
+def _schema(path: str | None) -> dict[str, Any] | None:
+    if path is None:
+        return None
+    try:
+        if isinstance(schema := json.loads(Path(path).read_bytes()), dict):
+            return schema
+        raise ValueError("it is not a JSON object")
+    except (OSError, ValueError, RecursionError) as error:
+        raise UsageError(f"The schema {path} cannot be read: {error}.") from error

@@ -1,0 +1,1 @@
+"""Tables as people really save them, read row by row with their values unchanged, and written out again."""

@@ -1,0 +1,62 @@
+"""Opens a table of any kind."""
+
+import hashlib
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from ..errors import GatewayError, TooLargeError
+from ..files import text
+from ..sizes import human
+from . import delimited, documents
+from .table import Table
+
+MAX_BYTES = 2_000_000_000
+
+_SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
+_JSON = (".json", ".jsonl", ".ndjson")
+_OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers", ".parquet")
+
+
+@contextmanager
+def open_table(path: Path, name: str, column: str | None) -> Iterator[tuple[Table, str]]:
+    """The table, and a digest of its bytes. It is read from a copy, so a save during a long run mixes nothing."""
+    suffix = Path(name.lower().removesuffix(".gz")).suffix
+    if suffix in _OTHER_SPREADSHEETS:
+        raise GatewayError(f"{name} is a {suffix} file. Save it as XLSX or CSV.")
+    with tempfile.TemporaryFile() as copy, ExitStack() as stack:
+        with text.open_file(path, name) as original:
+            if path.stat().st_size > MAX_BYTES:
+                raise TooLargeError(f"{name} is over {human(MAX_BYTES)}, the limit. Split it.")
+            digest = hashlib.sha256()
+            while block := original.read(1 << 20):
+                digest.update(block)
+                copy.write(block)
+        copy.seek(0)
+        if suffix in (".xlsx", ".xlsm") or copy.read(4) == b"PK\x03\x04":
+            from . import workbook
+
+            yield workbook.table(name, copy, column), digest.hexdigest()
+            return
+        # A byte that is not text goes through to the output as it is.
+        decoded = stack.enter_context(text.as_text(copy, name, MAX_BYTES, newline="", errors="surrogateescape"))
+        if suffix in _JSON:
+            table = documents.json_table(name, decoded)
+        elif suffix in _SEPARATORS or (column and column.casefold() != documents.TEXT) or _is_tabbed(decoded):
+            table = delimited.table(name, decoded, _SEPARATORS.get(suffix, "\t"), column)
+        else:
+            table = documents.plain_lines(name, decoded)
+        if not decoded.encoding.lower().startswith("utf"):
+            table.notes.append(f"Read as {decoded.encoding}.")
+        yield table, digest.hexdigest()
+
+
+def _is_tabbed(decoded: TextIO) -> bool:
+    """Excel's "Unicode Text" is a TSV named .txt. Its header is terse, which a log's first line is not."""
+    lines = [decoded.readline() for _ in range(2)]
+    decoded.seek(0)
+    names = lines[0].split("\t")
+    is_header = all(0 < len(name.split()) <= 3 and name.strip('"')[:1].isalpha() for name in names)
+    return is_header and len(names) > 1 and len(names) == len(lines[1].split("\t"))

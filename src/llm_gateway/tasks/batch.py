@@ -1,0 +1,181 @@
+"""One instruction over every row of a file, into another."""
+
+import asyncio
+import json
+import os
+import shlex
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from .. import binary, savings
+from ..batch import source as sources
+from ..batch.generation import Extraction, FreeText, GeneratedLabel
+from ..batch.job import Job, Meter, Method, Outcome
+from ..batch.labelling import Labelling
+from ..batch.order import Order
+from ..batch.runner import Runner
+from ..batch.source import Source
+from ..batch.store import Store, key_of, open_store
+from ..batch.summary import Summary
+from ..errors import GatewayError
+from ..files.guard import Guard
+from ..ledger import Entry
+from ..model import LocalModel, Model
+from ..program import command
+from ..progress import Progress
+from ..tables import writing
+from ..tables.reading import open_table
+from ..tables.table import as_text, unused
+from ..window import Window
+
+_UNCACHED = "The engine read the instruction and examples again for most rows, which is slow. See docs/batch.md."
+
+
+async def batch(
+    window: Window, order: Order, guard: Guard, progress: Progress, seconds: float | None = None
+) -> Summary:
+    """After `seconds`, it stops and says how far it got."""
+    started = time.monotonic()
+    model = window.model(order.model)
+    if isinstance(model, LocalModel):
+        model.check()
+    output = _output(order, guard)
+    with window.recording("batch", model) as entry, ExitStack() as files:
+        entry.saving = savings.Saving(spent_output=savings.call_tokens(vars(order)))
+        store = files.enter_context(open_store(window.settings.state_dir, output, order.output_path))
+        job, source, digest = await progress.in_thread(lambda: _read_inputs(order, guard, files, progress))
+        meter, runner = Meter(entry.usage), Runner(store, model.slots, source.total, progress)
+        method = _method(job, window, model, meter, runner)
+        store.begin(_identity(job, source, digest, model), vars(_portable(order, guard, model)), restart=order.restart)
+        if store.summary:
+            earlier = Summary(**store.summary)
+            return replace(earlier, notes=["An earlier run had already finished this.", *earlier.notes])
+
+        summary = Summary(order.output_path, model.name, source.total, notes=source.table.notes)
+        is_whole = False
+        with suppress(TimeoutError):
+            async with asyncio.timeout(None if seconds is None else seconds - (time.monotonic() - started)):
+                await method.prepare(source.sample)
+                await runner.run(source.texts(), method)
+                is_whole = True
+        summary.seconds = round(time.monotonic() - started, 2)
+        summary.rows_per_second = round(min(runner.fresh, source.total) / summary.seconds, 1)
+        if meter.is_prefix_uncached and isinstance(model, LocalModel):
+            summary.notes.append(_UNCACHED)
+        if is_whole:
+            await progress.in_thread(_Output(output, source, method, runner, store, summary, entry).write)
+        else:
+            summary.done = runner.done
+            summary.command = shlex.join([*command(), "batch", "--resume", "-o", str(output)])
+        entry.saving = replace(entry.saving, spent_input=savings.tokens(summary.text))
+        return summary
+
+
+def interrupted(window: Window, output_path: str, guard: Guard) -> Order:
+    """The order of the last run that was to write this output."""
+    with open_store(window.settings.state_dir, guard.writable(guard.locate(output_path)), output_path) as store:
+        if not store.order:
+            raise GatewayError(f"No batch has been started for {output_path}. Give its instruction and input.")
+        return Order(**store.order)
+
+
+def _output(order: Order, guard: Guard) -> Path:
+    output = guard.writable(guard.locate(order.output_path))
+    for name in filter(None, (order.input_path, order.examples)):
+        path = guard.readable(guard.locate(name))
+        if path == output or (path.exists() and output.exists() and path.samefile(output)):
+            raise GatewayError(f"The output {order.output_path} is the input {name}. Choose another output.")
+    folder = next(each for each in output.parents if each.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):  # Better known now than after the last row.
+        raise GatewayError(f"{order.output_path} cannot be written, since {folder} is not a writable folder.")
+    return output
+
+
+def _read_inputs(order: Order, guard: Guard, files: ExitStack, progress: Progress) -> tuple[Job, Source, str]:
+    labels, examples = order.labels or (), []
+    if order.examples:
+        with open_table(guard.readable(guard.locate(order.examples)), order.examples, "input") as (table, _):
+            examples = sources.examples(table, labels)
+    path = guard.readable(guard.locate(order.input_path))
+    table, digest = files.enter_context(open_table(path, order.input_path, order.column))
+    return (
+        Job(order.instruction.strip(), labels, order.schema, examples),
+        Source.of(table, order.column, progress),
+        digest,
+    )
+
+
+def _method(job: Job, window: Window, model: Model, meter: Meter, runner: Runner) -> Method:
+    if job.labels and isinstance(model, LocalModel):
+        return Labelling(job, window.engine, model, meter, runner)
+    kind = GeneratedLabel if job.labels else FreeText if job.schema is None else Extraction
+    return kind(job, window.engine, model, meter)
+
+
+def _identity(job: Job, source: Source, digest: str, model: Model) -> dict[str, str]:
+    """Everything that a row's outcome depends on, under the name by which a change is reported."""
+    weights = binary.stamp(model.path) if isinstance(model, LocalModel) else f"{model.url} {model.served_name}"
+    parts = asdict(job) | {"input": digest, "column": source.column, "model": weights}
+    return {name: key_of(json.dumps(value)).hex() for name, value in parts.items()}
+
+
+def _portable(order: Order, guard: Guard, model: Model) -> Order:
+    """The same order, from any folder and any window."""
+    return replace(
+        order,
+        input_path=str(guard.locate(order.input_path)),
+        output_path=str(guard.locate(order.output_path)),
+        examples=order.examples and str(guard.locate(order.examples)),
+        model=model.name,
+        restart=False,
+    )
+
+
+@dataclass(frozen=True)
+class _Output:
+    path: Path
+    source: Source
+    method: Method
+    runner: Runner
+    store: Store
+    summary: Summary
+    entry: Entry
+
+    def write(self) -> None:
+        headings = dict(self.source.table.headings)
+        ours = []
+        for name in (*self.method.columns, "error"):
+            ours.append(key := unused(name, [*headings, *headings.values()]))
+            headings[key] = key
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        draft = self.path.with_name(f".{self.path.name}.llm-gateway.tmp")
+        draft.unlink(missing_ok=True)  # Left by a run that was killed.
+        try:
+            self.summary.formulas_guarded = writing.write(draft, self.path.suffix, headings, self._rows(ours))
+            self.summary.finished = True
+            # With rows that the engine failed on, the batch stays open, and the same call tries them again.
+            self.store.publish(draft, None if self.runner.crashed else vars(self.summary))
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def _rows(self, ours: list[str]) -> Iterator[Mapping[str, object]]:
+        read = written = 0
+        is_labelled = isinstance(self.method, Labelling | GeneratedLabel)
+        for number, row in enumerate(self.source.table.rows(), 1):
+            self.runner.progress.count("writing rows", number, self.source.total)
+            text = self.source.text(row)
+            outcome = self.runner.outcome(text) if text else Outcome(error=row.fault or "empty")
+            self.summary.add(number, text or "", outcome, is_labelled=is_labelled)
+            values = [outcome.fields.get(name) for name in self.method.columns]
+            if not outcome.error:
+                read += len(text or "") + savings.ROW_BYTES
+                written += (
+                    sum(len(as_text(value)) for value in values[: 1 if is_labelled else None]) + savings.ROW_BYTES
+                )
+            yield {**row.values, **dict(zip(ours, [*values, outcome.error], strict=True))}
+        self.entry.saving = replace(
+            self.entry.saving, spared_input=savings.tokens_in(read), spared_output=savings.tokens_in(written)
+        )
