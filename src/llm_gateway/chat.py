@@ -72,13 +72,13 @@ async def tokenize(server: Server, text: str, *, is_start: bool) -> list[int]:
     return list((await post(server, "/tokenize", {"content": text, "add_special": is_start}))["tokens"])
 
 
-async def post(server: Server, path: str, body: Mapping[str, object]) -> Json:
+async def post(server: Server, path: str, body: Mapping[str, object]) -> Any:
     """To one of llama-server's own endpoints."""
     with _network_errors(server):
         response = await server.http.post(server.url.removesuffix("/v1") + path, json=body, headers=server.headers)
     await _check(response)
     server.on_event()
-    return _parse(response.content)
+    return _parse(response.content, (dict, list))
 
 
 def usage_of(timings: Json) -> Usage:
@@ -183,9 +183,9 @@ async def _events(response: httpx.Response, *, doze: bool) -> AsyncIterator[Json
             yield _parse(value)
 
 
-def _parse(data: bytes) -> Json:
+def _parse(data: bytes, kinds: tuple[type, ...] = (dict,)) -> Any:
     try:
-        if isinstance(event := json.loads(data.decode(errors="replace")), dict):
+        if isinstance(event := json.loads(data.decode(errors="replace")), kinds):
             return event
     except ValueError:
         pass

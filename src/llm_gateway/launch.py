@@ -20,6 +20,7 @@ _TUNING = (
     ("--no-warmup",),
     ("--cache-ram", "256"),  # With the defaults of these two, host memory grows by gigabytes.
     ("--ctx-checkpoints", "4"),
+    ("--no-cache-idle-slots",),  # Else a batch's prefix is copied out of its slots and back between rows.
     ("--batch-size", "512"),  # The engine reports progress, and notices a cancellation, once per batch.
     ("--log-colors", "off"),
 )

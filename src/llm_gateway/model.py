@@ -1,6 +1,8 @@
 """A model is a GGUF that the sidecar loads, or an OpenAI-compatible server that somebody else runs."""
 
+import os
 import re
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -75,6 +77,13 @@ class LocalModel(_Named):
         with self.files[0].open("rb") as file:
             found = _ARCHITECTURE.search(header := file.read(_HEADER_BYTES))
         return found and header[found.end() : found.end() + found[1][0]].decode(errors="replace")
+
+    @property
+    def fingerprint(self) -> tuple[int | None, int]:
+        """Tells fine-tunes of one size apart, without reading gigabytes, and survives a move or a new download."""
+        with self.files[-1].open("rb") as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - _HEADER_BYTES))
+            return self.size, zlib.crc32(file.read())
 
     def check(self) -> None:
         """Raise unless every file is there and is a GGUF."""

@@ -4,6 +4,8 @@ import asyncio
 import os
 from pathlib import Path
 
+import gguf
+import numpy as np
 import rattler
 
 from llm_gateway.install import prebuilt, pull
@@ -43,8 +45,6 @@ def _converted():
 
 def variant(source, target, **replacements):
     """A copy of a GGUF with other metadata, named with `__` for `.`."""
-    import gguf
-
     reader = gguf.GGUFReader(source)
     values = {key.replace("__", "."): value for key, value in replacements.items()}
     writer = gguf.GGUFWriter(target, reader.fields["general.architecture"].contents())
@@ -55,6 +55,29 @@ def variant(source, target, **replacements):
         writer.add_key_value(name, value, gguf.GGUFValueType.get_type(value))
     for tensor in reader.tensors:
         writer.add_tensor(tensor.name, tensor.data, raw_dtype=tensor.tensor_type)
+    save(writer)
+
+
+def sliding_window_model(target):
+    """Random weights in Gemma 3's architecture, which like Gemma 4's forgets all but the last 512 tokens."""
+    vocabulary = gguf.GGUFReader(_converted()).fields
+    writer, rng = gguf.GGUFWriter(target, "gemma3"), np.random.default_rng(0)
+    for name, field in vocabulary.items():
+        if name.startswith("tokenizer."):
+            writer.add_key_value(name, field.contents(), *field.types)
+    layers, width = 6, 64
+    sizes = {"block_count": layers, "context_length": 8192, "embedding_length": width, "feed_forward_length": width}
+    for name, size in (sizes | {"attention.head_count": 1, "attention.sliding_window": 512}).items():
+        writer.add_uint32(f"gemma3.{name}", size)
+    writer.add_layer_norm_rms_eps(1e-6)
+    shapes = {"token_embd": (49152, width), "output_norm": (width,)}
+    for layer in range(layers):
+        for name in ("attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"):
+            shapes[f"blk.{layer}.{name}"] = (width, width)
+        for name in ("attn", "attn_q", "attn_k", "post_attention", "ffn", "post_ffw"):
+            shapes[f"blk.{layer}.{name}_norm"] = (width,)
+    for name, shape in shapes.items():
+        writer.add_tensor(f"{name}.weight", rng.normal(0, 0.1, shape).astype(np.float32))
     save(writer)
 
 

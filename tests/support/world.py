@@ -1,6 +1,7 @@
 """One user's machine in a temporary folder: a HOME, a project folder, a state folder and a free port."""
 
 import asyncio
+import csv
 import json
 import os
 import socket
@@ -14,10 +15,11 @@ import psutil
 from mcp import Client, StdioServerParameters
 
 from llm_gateway import settings
+from llm_gateway.batch.order import Order
 from llm_gateway.completion import Listener
 from llm_gateway.files.guard import Guard
 from llm_gateway.progress import Progress
-from llm_gateway.tasks import ask, read
+from llm_gateway.tasks import ask, batch, read
 from llm_gateway.window import Window
 from llm_gateway_supervisor import client, ticks
 from llm_gateway_supervisor.processes import is_alive
@@ -123,6 +125,15 @@ class World:
     async def read(self, question, *paths, window=None, **options):
         query = read.Query(question, [str(path) for path in paths], **options)
         return await read.read(window or self.window(), query, Guard(self.work), Progress())
+
+    async def batch(self, source="in.csv", output="out.csv", instruction="Do it.", seconds=None, guard=None, **options):
+        order = Order(instruction, source, output, **options)
+        self.last_window = self.window()
+        return await batch.batch(self.last_window, order, guard or Guard(self.work), Progress(), seconds)
+
+    def rows(self, name="out.csv"):
+        with (self.work / name).open(newline="", encoding="utf-8") as file:
+            return list(map(json.loads, file)) if name.endswith(".jsonl") else list(csv.DictReader(file))
 
     def write(self, name, content):
         """A file in the user's working folder."""

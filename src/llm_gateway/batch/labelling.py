@@ -20,7 +20,7 @@ from .trie import Node
 
 COLUMNS = ("label", "confidence")
 
-_MOST_LISTED = 24
+_MOST_LISTED = 4  # Beyond this, a list adds nothing to the examples, and every token of the prefix slows every row.
 _TAIL_TOKENS = 64
 _UNLISTED = 0.7  # A token that is not among the likeliest counts as half as likely as the last of them.
 
@@ -32,7 +32,8 @@ class Labelling:
     columns: Sequence[str] = COLUMNS
 
     def __init__(self, job: Job, engine: Engine, model: LocalModel, meter: Meter, runner: Runner) -> None:
-        self._job, self._engine, self._model, self._meter, self._runner = job, engine, model, meter, runner
+        self._job, self._engine, self._model, self._runner = job, engine, model, runner
+        self._scorer = logits.Scorer(engine, model, meter.add)
         self._prefix = ""
         self._prefix_tokens = 0
         self._root = Node((), ())
@@ -40,6 +41,8 @@ class Labelling:
 
     async def prepare(self, sample: Sequence[str]) -> None:
         await self._engine.run(self._model, 0, self._read_prompt, Listener(self._runner.progress.say), bulk=True)
+        if self._runner.total < self._prefix_tokens:  # Each slot has to read the prefix, which few rows don't repay.
+            self._runner.workers = 1
         self._offsets = [0] * len(self._root.children)
         if not bias.has_enough(len(sample), len(self._root.children)):
             return
@@ -71,13 +74,10 @@ class Labelling:
         return await trie.likeliest(self._root, scores)
 
     async def _ask(self, line: str, node: Node) -> list[float]:
-        async def work(server: chat.Server) -> list[float]:
-            listed, usage = await logits.next_token(server, self._prefix + line, node.path, 20 + 4 * len(node.children))
-            self._meter.add(usage)
-            return [listed.get(token, min(listed.values()) - _UNLISTED) for token in node.next_tokens]
-
         bound = self._prefix_tokens + len(line.encode()) + len(node.path) + 2
-        return await self._engine.run(self._model, bound, work, Listener(), bulk=True)
+        prompt = logits.Prompt(self._prefix + line, node.path, bound, most=20 + 4 * len(node.children))
+        listed = await self._scorer.next_token(prompt)
+        return [listed.get(token, min(listed.values()) - _UNLISTED) for token in node.next_tokens]
 
     async def _read_prompt(self, server: chat.Server) -> None:
         job = self._job

@@ -16,7 +16,7 @@ _BREATH_SECONDS = 0.05
 
 class Runner:
     def __init__(self, store: Store, workers: int, total: int, progress: Progress) -> None:
-        self._store, self._workers, self._total = store, workers, total
+        self._store, self.workers, self.total = store, workers, total
         self.progress = progress
         self.crashed: dict[bytes, Outcome] = {}
         """Not stored, so the next run tries these rows again."""
@@ -28,7 +28,7 @@ class Runner:
     @property
     def done(self) -> int:
         """A surveyed row is as good as done: its scores are kept."""
-        return min(self._total, self._passed + self._surveyed)
+        return min(self.total, self._passed + self._surveyed)
 
     async def run(self, texts: Iterable[str | None], method: Method) -> None:
         """None stands for a row that needs no model."""
@@ -87,7 +87,7 @@ class Runner:
                     await asyncio.sleep(0)
                     breathed = time.monotonic()
 
-        workers = [asyncio.create_task(worker()) for _ in range(self._workers)]
+        workers = [asyncio.create_task(worker()) for _ in range(self.workers)]
         try:
             await asyncio.gather(*workers)
         finally:
@@ -98,4 +98,4 @@ class Runner:
     def _count(self, kind: Kind, was_surveyed: bool) -> None:
         self._passed += kind == "outcome"
         self._surveyed = max(0, self._surveyed + (kind == "survey") - was_surveyed)
-        self.progress.count("rows", self.done, self._total)
+        self.progress.count("rows", self.done, self.total)

@@ -19,7 +19,7 @@ _DATED = rf"\d(?:\d{{3}}[-/]\d\d[-/]\d\d[T ]|\d/\w{{2,3}}/\d{{4}}[: ]){_CLOCK}"
 _STAMP = rf"(?:{_DATED}|(?:[A-Z][a-z]{{2}} [ \d]\d )?{_CLOCK})"
 # `gh run view --log` puts the job and the step before each timestamp.
 _LEADING_STAMP = re.compile(
-    rf"^(?:[^\t\n]*\t[^\t\n]*\t(?=\ufeff?{_DATED} ))?\ufeff?(?:{_STAMP}|\[{_STAMP}\]|\[ *\d+\.\d{{3,}}\])(?: |$)",
+    rf"^(?:[^\t\n]*\t[^\t\n]*\t(?=\ufeff?{_DATED} ))?\ufeff?(?:{_STAMP}|\[{_STAMP}\]|\[ *\d+\.\d{{3,}}\])(?:[ \t]|$)",
     re.MULTILINE,
 )
 _INNER_STAMP = re.compile(_DATED)

@@ -46,7 +46,9 @@ class Citations:
                 self._counts[quote.line.file, quote.repeat_key] or 1,
             )
             for quote in quotes
-            if quote.line.position not in self._cited and (quote.line.file, quote.repeat_key) not in self._folded
+            if quote.line.position not in self._cited
+            # Within a block a repeat stays, or the trace would have a gap.
+            and (len(quotes) > 1 or (quote.line.file, quote.repeat_key) not in self._folded)
         }
         size = self.size + sum(len(str(cited)) + 1 for cited in new.values())
         if size > limit:

@@ -10,7 +10,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from .. import binary, savings
+from .. import savings
 from ..batch import source as sources
 from ..batch.generation import Extraction, FreeText, GeneratedLabel
 from ..batch.job import Job, Meter, Method, Outcome
@@ -117,8 +117,8 @@ def _method(job: Job, window: Window, model: Model, meter: Meter, runner: Runner
 
 def _identity(job: Job, source: Source, digest: str, model: Model) -> dict[str, str]:
     """Everything that a row's outcome depends on, under the name by which a change is reported."""
-    weights = binary.stamp(model.path) if isinstance(model, LocalModel) else f"{model.url} {model.served_name}"
-    parts = asdict(job) | {"input": digest, "column": source.column, "model": weights}
+    weights = model.fingerprint if isinstance(model, LocalModel) else (model.url, model.served_name)
+    parts = asdict(job) | {"input": digest, "column": source.column, "model": (model.name, weights)}
     return {name: key_of(json.dumps(value)).hex() for name, value in parts.items()}
 
 

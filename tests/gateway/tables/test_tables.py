@@ -1,0 +1,146 @@
+import csv
+import datetime
+import io
+import json
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from llm_gateway.errors import GatewayError
+from llm_gateway.tables import delimited, writing
+from llm_gateway.tables.reading import open_table
+from llm_gateway.tables.table import as_json
+
+CLEAN = 'id,text\n007,"Grüße, sagt Jürgen; schön"\n8,"two\nlines"\n9,"a ""quote"""\n'
+ROWS = [
+    {"id": "007", "text": "Grüße, sagt Jürgen; schön"},
+    {"id": "8", "text": "two\nlines"},
+    {"id": "9", "text": 'a "quote"'},
+]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def rows(content, name="in.csv", column=None):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        with open_table(tmp_path / name, name, column) as (table, _):
+            return [row.fault or dict(row.values) for row in table.rows()]
+
+    return rows
+
+
+def saved(separator):
+    writer = csv.writer(text := io.StringIO(), delimiter=separator)
+    writer.writerows([ROWS[0], *(row.values() for row in ROWS)])
+    return text.getvalue()
+
+
+@pytest.mark.parametrize("column", [None, "TEXT"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        *map(saved, ";\t|"),
+        "sep=;\n" + saved(";"),
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("cp1252"),
+        saved("\t").encode("utf-16"),
+        "Survey results\n\n" + CLEAN,
+        "Survey,\n,\n" + CLEAN,
+        "Survey, 2026\n\n" + CLEAN,
+        "\n" + CLEAN.replace("\n8", "\n,\n\n8").replace("\n007", "\n\n007") + ",\n",
+        CLEAN.replace("id,text", "id,text,").replace('"\n8', '",\n8').replace('"\n9', '",\n9'),
+    ],
+)
+def test_a_table_as_people_save_it_reads_like_a_clean_one(read, content, column):
+    assert read(content, column=column) == ROWS
+
+
+def test_one_column_of_prose_is_not_split_at_its_commas(read):
+    assert read("text\nyes, please\nno, thanks\n") == [{"text": "yes, please"}, {"text": "no, thanks"}]
+
+
+def test_a_first_row_of_data_is_not_taken_for_a_header(read):
+    assert read("1,first\n2,second\n")[0] == {"column_1": "1", "column_2": "first"}
+
+
+def test_a_bad_row_does_not_swallow_or_stop_the_rest(read):
+    rows = read('id,text\n1,"unclosed\n2,one, too many\n3,fine\n4,"ok"\n5,fine\n6\n')
+    assert [row["text"] if isinstance(row, dict) else row for row in rows] == [
+        *('"unclosed', "the row has 3 cells, and the header 2", "fine", "ok", "fine", "")
+    ]
+
+
+@given(
+    st.lists(
+        st.lists(st.text('ab ,"\n;é', max_size=6), min_size=2, max_size=2).filter(lambda r: r[0].strip()), max_size=5
+    )
+)
+def test_any_cells_come_back_unchanged(cells):
+    csv.writer(text := io.StringIO(newline="")).writerows([["left", "right"], *cells])
+    text.seek(0)
+    assert [list(row.values.values()) for row in delimited.table("in", text, ",", "left").rows()] == cells
+
+
+@pytest.mark.parametrize("name", ["in.json", "in.jsonl"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        json.dumps(ROWS),
+        json.dumps(ROWS, indent=2),
+        "\r\n\n".join(map(json.dumps, ROWS)),
+        "".join(json.dumps(r, indent=1) for r in ROWS),
+    ],
+)
+def test_json_is_read_by_its_content(read, content, name):
+    assert read(content, name) == ROWS
+
+
+def test_json_numbers_keep_their_spelling_and_a_bad_line_is_one_bad_row(read):
+    line = '{"price": 1.10, "big": 12345678901234567890123, "in": [1e5, null]}'
+    first, bad, deep, last = read(f'{line}\n{{oops\n{"[" * 5000}\n"bare"', "in.jsonl")
+    assert (as_json(first), bad[:12], deep, last) == (line, "invalid JSON", "nested over 100 deep", {"text": "bare"})
+
+
+def test_plain_lines_have_no_header(read):
+    assert read("one, two\n\nthree\r\n", "in.txt") == [{"text": "one, two"}, {"text": "three"}]
+
+
+def test_a_workbook_keeps_what_its_cells_show(read):
+    book = openpyxl.Workbook()
+    book.active.append(["About this file"])
+    sheet = book.create_sheet("Data")
+    for cells in (["Orders"], [], ["id", "day", "sum"], [7, datetime.datetime(2026, 1, 2), "=1+1"], [], [8, None, 2.5]):
+        sheet.append(cells)
+    sheet["A4"].number_format = "000"
+    book.save(content := io.BytesIO())
+    assert read(content.getvalue(), "in.xlsx") == [
+        {"id": "007", "day": "2026-01-02", "sum": "=1+1"},
+        {"id": 8, "day": "", "sum": 2.5},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "", "no rows"),
+        ("a.xlsx", "text", "not a readable XLSX"),
+        ("a.xls", "", "Save it as"),
+        ("a.json", "[1,", "not valid JSON"),
+    ],
+)
+def test_an_unreadable_file_says_why(read, name, content, cause):
+    with pytest.raises(GatewayError, match=cause):
+        read(content, name)
+
+
+def test_only_cells_that_would_run_get_an_apostrophe(tmp_path):
+    running = ["=1+1", "@SUM(A1)", "+cmd|x", "-2+3+cmd", "\t=1", "- a list"]
+    harmless = ["-5", "-1.5e3", "+44 20 7946 0958", "+1 (555) 010-9999", "-12%", "-", "a=b", "007"]
+    assert writing.write(tmp_path / "o", ".csv", {"a": "a"}, ({"a": cell} for cell in running + harmless)) == len(
+        running
+    )
+    with (tmp_path / "o").open(newline="") as file:
+        assert [cells[0] for cells in csv.reader(file)] == ["a", *(f"'{cell}" for cell in running), *harmless]
