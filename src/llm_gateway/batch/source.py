@@ -33,7 +33,7 @@ class Source:
                 raise TooLargeError(f"{table.name} has over {MAX_ROWS:,} rows, the limit. Split it.")
             progress.count("counting rows", total, None)
         if not total:
-            raise GatewayError(f"{table.name} has no rows below its header.")
+            raise GatewayError(f"{table.name} has no rows of data.")
         source = cls(table, table.column(column) if column else None, total, [])
         # The smallest digests are a fair sample that does not depend on the order of the rows.
         chosen: dict[bytes, str] = {}
@@ -57,7 +57,7 @@ class Source:
         cells = {key: text for key, value in row.values.items() if (text := as_text(value).strip())}
         if len(row.values) == 1:
             return next(iter(cells.values()), None)
-        return "\n".join(f"{key}: {text}" for key, text in cells.items()) or None
+        return "\n".join(f"{key.strip()}: {text}" for key, text in cells.items()) or None
 
 
 def examples(table: Table, labels: Sequence[str]) -> list[Example]:

@@ -59,6 +59,10 @@ def extent(cells: Cells) -> int:
     return next((n for n in range(len(cells), 0, -1) if as_text(cells[n - 1]).strip()), 0)
 
 
+def _filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
 def _usual_extent(rows: Sequence[Sequence[str]]) -> int:
     counts = Counter(filter(None, map(extent, rows)))
     return max(counts, key=lambda width: (counts[width], width), default=0)
@@ -70,9 +74,9 @@ def _first_table_row(sample: list[list[str]]) -> int:
     # A header may lack a name for its last column. A title has just one cell, or a few.
     wide = [index for index in filled if extent(sample[index]) >= max(min(width, 2), width - 1)]
     first = wide[0]
-    # A title can be as wide as the table ("Sales, 2026"). Then a gap or a wider row follows, with the real header.
+    # A title can be as wide as the table ("Sales, 2026"). Then a gap or a fuller row follows, with the real header.
     for above, below in pairwise(wide[:_MOST_TITLE_ROWS]):
-        is_set_off = below > above + 1 or extent(sample[above]) < extent(sample[below])
+        is_set_off = below > above + 1 or _filled(sample[above]) < _filled(sample[below])
         if _is_data(sample[below], sample[below + 1 :]):
             break
         if is_set_off and _is_header(sample[below], sample[below + 1 :]):

@@ -62,6 +62,10 @@ def test_one_column_of_prose_is_not_split_at_its_commas(read):
     assert read("text\nyes, please\nno, thanks\n") == [{"text": "yes, please"}, {"text": "no, thanks"}]
 
 
+def test_a_row_of_group_names_is_not_the_header(read):
+    assert list(read("Details,,Values\nid,text,sum\n1,one,5\n2,two,6\n")[0]) == ["id", "text", "sum"]
+
+
 def test_a_first_row_of_data_is_not_taken_for_a_header(read):
     assert read("1,first\n2,second\n")[0] == {"column_1": "1", "column_2": "first"}
 
