@@ -1,19 +1,18 @@
 """The gateway under measurement, with a state folder and a port of its own."""
 
 import asyncio
-import json
 import os
 import socket
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-import httpx
 from mcp import Client, StdioServerParameters
 
 from llm_gateway import settings
@@ -51,19 +50,16 @@ async def call(session: Client, tool: str, **arguments: object) -> str:
     return result.content[0].text
 
 
-async def post(http: httpx.AsyncClient, url: str, body: dict, key: str = "") -> str:
-    """The answer from an OpenAI-compatible server, with no gateway in between."""
-    headers = {"Authorization": f"Bearer {key}"} if key else {}
-    response = await http.post(f"{url}/v1/chat/completions", json=body | {"stream": True}, headers=headers)
-    events = [
-        json.loads(line[6:]) for line in response.raise_for_status().content.split(b"\n") if line[:7] == b"data: {"
-    ]
-    return "".join(choice["delta"].get("content") or "" for event in events for choice in event["choices"])
+async def run(command: list, **options: object) -> None:
+    quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    if await (await asyncio.create_subprocess_exec(*command, **quiet, **options)).wait():
+        raise RuntimeError(f"{command} failed")
 
 
 @dataclass
 class Times:
     seconds: list[float]
+    replies: list = field(default_factory=list)
 
     @property
     def median(self) -> float:
@@ -72,8 +68,11 @@ class Times:
     def percentile(self, rank: int) -> float:
         return statistics.quantiles(self.seconds, n=100, method="inclusive")[rank - 1]
 
+    def per_thousand_characters(self) -> "Times":
+        return Times([1000 * seconds / len(reply) for seconds, reply in zip(self.seconds, self.replies, strict=True)])
+
     def __str__(self) -> str:
-        return f"{self.median * 1000:.1f} ms ({self.percentile(25) * 1000:.1f}-{self.percentile(75) * 1000:.1f})"
+        return f"{self.median * 1000:.0f} ms ({self.percentile(25) * 1000:.0f}-{self.percentile(75) * 1000:.0f})"
 
 
 async def interleaved(rounds: int, **contenders: Callable[[int], Awaitable[object]]) -> dict[str, Times]:
@@ -85,7 +84,8 @@ async def interleaved(rounds: int, **contenders: Callable[[int], Awaitable[objec
         for name in names[shift:] + names[:shift]:
             await asyncio.sleep(0.02)  # What one contender does after its answer is not the next one's time.
             started = time.perf_counter()
-            await contenders[name](number)
+            reply = await contenders[name](number)
             if number:
                 times[name].seconds.append(time.perf_counter() - started)
+                times[name].replies.append(reply)
     return times

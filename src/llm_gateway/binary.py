@@ -16,7 +16,7 @@ from .errors import GatewayError
 from .settings import Settings
 
 NAME = "llama-server"
-_WORD = re.compile(r"(?<![\w-])(?:--?[a-z][\w-]*|(?:ngram|draft)-[\w-]+)")
+_WORD = re.compile(r"(?<![\w-])--?[a-z][\w-]*")
 _RUN_SECONDS = 120  # A CUDA or Metal build can compile its kernels on its first run.
 
 _probed: dict[str, frozenset[str]] = {}
@@ -52,7 +52,7 @@ class Binary:
         return result
 
     def probe(self) -> frozenset[str]:
-        """The flags and speculation types in its `--help`. Builds differ, and version numbers don't tell."""
+        """The flags in its `--help`. Builds differ, and version numbers don't tell."""
         result = self.run("--help")
         words = frozenset(_WORD.findall(result.stdout))
         if result.returncode or "--port" not in words:

@@ -25,6 +25,10 @@ _TUNING = (
     ("--log-colors", "off"),
 )
 
+# Guesses that text which has begun to repeat will go on doing so, and checks 15 tokens in one step. A shorter
+# match fires in prose, where it fails, and a longer guess costs summaries more than it gains.
+_SPECULATION = ("--spec-type", "ngram-simple", "--spec-ngram-simple-size-n", "8", "--spec-ngram-simple-size-m", "15")
+
 
 async def plan(settings: Settings, model: LocalModel) -> Launch:
     model.check()
@@ -37,6 +41,7 @@ async def plan(settings: Settings, model: LocalModel) -> Launch:
     common = [
         *("--model", str(model.files[0]), "--ctx-size", str(model.context), "--parallel", str(model.slots)),
         *supported(("--no-ui",) if "--no-ui" in flags else ("--no-webui",), *_TUNING),
+        *(_SPECULATION if "--spec-ngram-simple-size-n" in flags and "--spec-type" not in model.flags else ()),
     ]
     layers = ALL_LAYERS if settings.ngl is None else settings.ngl
     may_fit = settings.ngl is None and "--fit" in flags

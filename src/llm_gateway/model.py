@@ -110,8 +110,13 @@ def parts_of(file_name: str) -> list[str]:
 
 
 def name_of(file_name: str) -> str | None:
-    """The model that a file starts. None for a later part, a vision projector or another kind of file."""
+    """The model that a file starts. None for a later part, a vision projector, a drafter or another kind of file."""
     lower, part = file_name.lower(), _PART.search(file_name)
-    if not lower.endswith(".gguf") or "mmproj" in lower or lower.startswith(".") or (part and int(part[1]) != 1):
+    if (
+        not lower.endswith(".gguf")
+        or "mmproj" in lower
+        or lower.startswith((".", "mtp-"))
+        or (part and int(part[1]) != 1)
+    ):
         return None
     return _PART.sub("", file_name)[: -len(".gguf")]

@@ -23,6 +23,7 @@ def main() -> None:
     if office is None:
         return
     # Only the winner pays for these imports, and one that fails still reaches the client.
+    sys.modules["httpx._main"] = None  # type: ignore[assignment]  # Its command line, which would load rich.
     import asyncio
 
     from .daemon import Daemon

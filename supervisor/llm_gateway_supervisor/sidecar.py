@@ -13,7 +13,7 @@ from typing import Self
 
 import psutil
 
-from . import logs, processes
+from . import cores, logs, processes
 from .config import DaemonConfig
 from .errors import StartError
 from .ports import HOST
@@ -49,6 +49,7 @@ class Sidecar:
             with logs.open_fresh(config.sidecar_log) as log:
                 process = await asyncio.create_subprocess_exec(
                     launch.binary,
+                    *cores.thread_flags(),  # First, so that a model's own flags override it.
                     *arguments,
                     *("--host", HOST, "--port", str(port), "--alias", alias),
                     env=launch.environment | {"LLAMA_API_KEY": key},

@@ -4,7 +4,8 @@ import subprocess
 import httpx
 import pytest
 
-from tests.support.world import eventually, free_port
+from benchmarks.rig import free_port
+from tests.support.world import eventually
 
 
 @pytest.fixture

@@ -6,10 +6,9 @@ from pathlib import Path
 
 import gguf
 import numpy as np
-import rattler
 
+from benchmarks.peers import install_ollama
 from llm_gateway.install import prebuilt, pull
-from llm_gateway.install.staging import staged
 from llm_gateway.model import LocalModel, Source
 from llm_gateway.progress import Progress
 
@@ -26,13 +25,7 @@ def engine():
 
 
 def ollama():
-    prefix = CACHE / "ollama"
-    if not prefix.exists():
-        system = rattler.VirtualPackage.detect()
-        records = asyncio.run(rattler.solve(["conda-forge"], ["ollama * cpu*"], virtual_packages=system))
-        with staged(prefix) as draft:
-            asyncio.run(rattler.install(records, draft, cache_dir=draft / "cache", show_progress=False))
-    return prefix / "bin" / "ollama"
+    return asyncio.run(install_ollama(CACHE / "ollama"))
 
 
 def _converted():

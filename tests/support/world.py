@@ -4,7 +4,6 @@ import asyncio
 import csv
 import json
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -14,6 +13,7 @@ from pathlib import Path
 import psutil
 from mcp import Client, StdioServerParameters
 
+from benchmarks.rig import free_port
 from llm_gateway import settings
 from llm_gateway.batch.order import Order
 from llm_gateway.completion import Listener
@@ -26,12 +26,6 @@ from llm_gateway_supervisor.processes import is_alive
 
 COMMAND = [sys.executable, "-m", "llm_gateway"]
 PATIENCE_SECONDS = 90
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 async def eventually(condition):

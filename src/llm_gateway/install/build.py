@@ -37,6 +37,7 @@ class Build:
     source: Path | None = None
     """A checkout of llama.cpp. None downloads one."""
     cuda_compiler: str | None = None
+    program: str = binary.NAME
 
     def __post_init__(self) -> None:
         if self.source and not (self.source / "CMakeLists.txt").is_file():
@@ -61,7 +62,8 @@ class Build:
             need_space(self._work, _WORK_BYTES)
             try:
                 built = self._compile(self.source or self._fetch(log, progress), log, progress)
-                binary.at(built).probe()
+                if (trial := binary.at(built).run("--help")).returncode:
+                    raise GatewayError(f"The new {self.program} does not run: {trial.stdout.strip()[-200:]}")
             except GatewayError:
                 shutil.rmtree(self._work)  # Only a build that was interrupted is worth going on with.
                 raise
@@ -104,11 +106,11 @@ class Build:
 
         def on_line(line: str) -> None:
             if step := _STEP.match(line):
-                progress.count("compiling llama-server", int(step[1]), int(step[2] or 100))
+                progress.count(f"compiling {self.program}", int(step[1]), int(step[2] or 100))
 
         jobs = max(1, min(os.cpu_count() or 1, hardware.memory() // _BYTES_PER_JOB))
-        child.run([cmake, "--build", tree, "--target", binary.NAME, "--parallel", str(jobs)], log, on_line)
-        return tree / "bin" / binary.NAME
+        child.run([cmake, "--build", tree, "--target", self.program, "--parallel", str(jobs)], log, on_line)
+        return tree / "bin" / self.program
 
     def _tools(self, log: TextIO) -> tuple[str, list[str]]:
         """CMake, and the options that name its generator. A machine that has only a compiler gets both by pip."""

@@ -10,9 +10,10 @@ from urllib.parse import unquote
 
 import pytest
 
+from benchmarks.rig import free_port
 from llm_gateway.errors import GatewayError
 from llm_gateway.install.staging import need_space
-from tests.support.world import eventually, free_port
+from tests.support.world import eventually
 
 BIG = b"GGUF" + bytes(range(256)) * 100_000
 FILES = {
