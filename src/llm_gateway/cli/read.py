@@ -24,8 +24,9 @@ def read(
     from ..tasks import read as task
 
     query = task.Query(question, paths, max_chars, thorough, model)
+    stdin = sys.stdin.buffer if sys.stdin else None  # It may have been closed, as under cron.
     with showing_progress() as display:
-        result = asyncio.run(task.read(open_window(), query, Guard.for_terminal(), display.progress, sys.stdin.buffer))
+        result = asyncio.run(task.read(open_window(), query, Guard.for_terminal(), display.progress, stdin))
     if as_json:
         print_json(result)
     else:

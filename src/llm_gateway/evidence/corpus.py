@@ -1,11 +1,13 @@
 """The text of all the files, held as UTF-8 in pages, so that it takes no more memory than it does on disk."""
 
 import bisect
-import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import groupby
+from typing import IO
 
+from ..files.secrets import without_keys
 from ..progress import Progress
 from . import clean
 from .clean import ELLIPSIS
@@ -66,7 +68,7 @@ class Corpus:
     def positions(self) -> int:
         return self.files[-1].end if self.files else 0
 
-    def add(self, name: str, text: io.TextIOBase, progress: Progress) -> None:
+    def add(self, name: str, text: IO[str], progress: Progress) -> None:
         file = File(name, self.positions, self.positions)
         for numbers, content in _pages(text):
             page = Page(file, file.end, numbers, content.encode(errors="replace"))
@@ -84,6 +86,17 @@ class Corpus:
         """Nearest first."""
         return map(self.line, range(line.position - 1, max(line.file.start, line.position - most) - 1, -1))
 
+    def is_fragment(self, line: Line) -> bool:
+        return any(each.number == line.number for each in (*self.before(line, 1), *self.after(line, 1)))
+
+    def unbroken(self) -> Iterator[tuple[File, int, str]]:
+        """Each line with its number, its fragments joined again. Exact for lines of up to a page."""
+        for (file, number), fragments in groupby(self, lambda line: (line.file, line.number)):
+            text, *rest = (fragment.raw for fragment in fragments)
+            for fragment in rest:
+                text = text.removesuffix(ELLIPSIS) + fragment[len(ELLIPSIS) + _OVERLAP :]
+            yield file, number, text
+
     def __iter__(self) -> Iterator[Line]:
         return map(self._line, range(self.positions))
 
@@ -94,10 +107,10 @@ class Corpus:
         return Line(position, page.file, page.numbers[offset], self._split(index)[offset])
 
 
-def _pages(text: io.TextIOBase) -> Iterator[tuple[Sequence[int], str]]:
+def _pages(text: IO[str]) -> Iterator[tuple[Sequence[int], str]]:
     number, held = 1, ""
     while (chunk := text.read(_PAGE)) or held:
-        whole, newline, held = (held + (chunk or "\n")).rpartition("\n")
+        whole, newline, held = without_keys(held + (chunk or "\n"), text).rpartition("\n")
         if newline:
             lines = clean.COLOUR.sub("", whole).replace("\r\n", "\n").removesuffix("\r").split("\n")
             if max(map(len, lines)) <= _LONGEST_LINE:

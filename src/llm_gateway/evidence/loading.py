@@ -13,31 +13,34 @@ from ..sizes import human
 from .corpus import Corpus
 
 MAX_BYTES = 300_000_000
+MAX_THOROUGH_BYTES = 20_000_000
 STDIN_NAME = "stdin"
 
 
 def load(
-    paths: Sequence[str], guard: Guard, stdin: IO[bytes] | None, progress: Progress
+    paths: Sequence[str], guard: Guard, stdin: IO[bytes] | None, progress: Progress, *, thorough: bool = False
 ) -> tuple[Corpus, list[FileRefusedError]]:
     """Raises if nothing at all can be read."""
+    limit = MAX_THOROUGH_BYTES if thorough else MAX_BYTES
     piped = stdin if "-" in paths else None
     found, skipped = discover.discover([path for path in paths if not (piped and path == "-")], guard)
-    sources: list[tuple[str, AbstractContextManager[IO[bytes]]]] = [(STDIN_NAME, _spooled(piped))] if piped else []
+    sources: list[tuple[str, AbstractContextManager[IO[bytes]]]] = (
+        [(STDIN_NAME, _spooled(piped, limit))] if piped else []
+    )
     sources += [(each.name, text.open_file(each.path, each.name)) for each in found]
     corpus = Corpus()
     for name, opening in sources:
         try:
             with (
                 opening as file,
-                text.as_text(file, name, MAX_BYTES - corpus.size, newline="\n", errors="replace") as decoded,
+                text.as_text(file, name, limit - corpus.size, newline="\n", errors="replace") as decoded,
             ):
                 corpus.add(name, decoded, progress)
         except FileRefusedError as refusal:
             skipped.append(refusal)
         except TooLargeError:
-            raise TooLargeError(
-                f"With {name}, the input is over {human(MAX_BYTES)}, the limit. Name fewer files, or a part of it."
-            ) from None
+            advice = "Name less, or leave thorough off." if thorough else "Name fewer files, or a part of it."
+            raise TooLargeError(f"With {name}, the input is over {human(limit)}, the limit. {advice}") from None
     if not corpus.files:
         more = f" And {len(skipped) - 3} more." if len(skipped) > 3 else ""
         raise GatewayError(f"Nothing was read. {' '.join(map(str, skipped[:3]))}{more}")
@@ -45,8 +48,8 @@ def load(
 
 
 @contextmanager
-def _spooled(pipe: IO[bytes]) -> Iterator[IO[bytes]]:
+def _spooled(pipe: IO[bytes], limit: int) -> Iterator[IO[bytes]]:
     with tempfile.TemporaryFile() as copy:
-        while copy.tell() <= MAX_BYTES and (block := pipe.read(1 << 20)):
+        while copy.tell() <= limit and (block := pipe.read(1 << 20)):
             copy.write(block)
         yield copy

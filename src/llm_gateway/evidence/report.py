@@ -11,7 +11,8 @@ from . import clean
 from .corpus import Corpus, File
 from .selection import Quote, Quoter
 
-_LIKE_OUR_OWN = re.compile(r"^\s*(?:.*:\d+:|\[Coverage|\[Local model|\(occurs)", re.MULTILINE)
+# The 10:00:00 of a timestamp is not like a citation.
+_LIKE_OUR_OWN = re.compile(r":\d+:(?!\d\d)|^[ \t]*(?:\[Coverage|\[Local model|\(occurs)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Citations:
         self._folded: set[tuple[File, str | None]] = set()
         self.size = 0
 
-    def add(self, quotes: Sequence[Quote], limit: int) -> bool:
+    def add(self, quotes: Sequence[Quote], limit: int) -> None:
         """All of them, or none."""
         new = {
             quote.line.position: Cited(
@@ -51,12 +52,15 @@ class Citations:
             and (len(quotes) > 1 or (quote.line.file, quote.repeat_key) not in self._folded)
         }
         size = self.size + sum(len(str(cited)) + 1 for cited in new.values())
-        if size > limit:
-            return False
-        self._cited |= new
-        self._folded |= {(quote.line.file, quote.repeat_key) for quote in quotes if quote.repeat_key}
-        self.size = size
-        return True
+        if size <= limit:
+            self._cited |= new
+            self._folded |= {(quote.line.file, quote.repeat_key) for quote in quotes if quote.repeat_key}
+            self.size = size
+
+    def shows(self, quote: Quote) -> bool:
+        if cited := self._cited.get(quote.line.position):  # It may be another part of the same long line.
+            return quote.text.strip().strip(clean.ELLIPSIS) in cited.text
+        return (quote.line.file, quote.repeat_key) in self._folded
 
     def in_file_order(self) -> list[Cited]:
         return [self._cited[position] for position in sorted(self._cited)]
@@ -64,9 +68,9 @@ class Citations:
 
 def whole(corpus: Corpus, limit: int) -> tuple[list[Cited], str] | None:
     """Every line, if that fits: numbered, or else as it is where none of it could pass for a citation."""
-    if corpus.size > 4 * limit or corpus.positions != corpus.lines:
+    if corpus.size > 4 * limit:
         return None
-    cited = [Cited(clean.one_line(line.file.name), line.number, clean.one_line(line.raw)) for line in corpus]
+    cited = [Cited(clean.one_line(file.name), number, clean.one_line(raw)) for file, number, raw in corpus.unbroken()]
     if len(text := "\n".join(map(str, cited))) <= limit:
         return cited, text
     text = "\n".join(each.text for each in cited)
@@ -75,7 +79,8 @@ def whole(corpus: Corpus, limit: int) -> tuple[list[Cited], str] | None:
 
 def scanned(corpus: Corpus) -> str:
     files = f"{len(corpus.files):,} files" if len(corpus.files) != 1 else "1 file"
-    return f"scanned {files}, {corpus.lines:,} lines, {human(corpus.size)}"
+    lines = f"{corpus.lines:,} lines" if corpus.lines != 1 else "1 line"
+    return f"scanned {files}, {lines}, {human(corpus.size)}"
 
 
 def skipped(refusals: Sequence[FileRefusedError], room: int) -> str:
@@ -97,7 +102,7 @@ def skipped(refusals: Sequence[FileRefusedError], room: int) -> str:
 def _count_repeats(corpus: Corpus, quoter: Quoter, quotes: Iterable[Quote]) -> Counter[tuple[File, str | None]]:
     wanted: defaultdict[File, set[str]] = defaultdict(set)
     for quote in quotes:
-        if quote.repeat_key:
+        if quote.repeat_key and not corpus.is_fragment(quote.line):  # Equal fragments do not make equal lines.
             wanted[quote.line.file].add(quote.repeat_key)
     counts: Counter[tuple[File, str | None]] = Counter()
     for page in corpus.pages:

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import FileRefusedError, GatewayError
+from ..errors import FileRefusedError, GatewayError, UsageError
 from .guard import Guard
 
 MAX_FILES = 20_000
 MAX_ENTRIES = 500_000
+MAX_ALTERNATIVES = 256
 
 _GLOB = re.compile(r"[*?\[{]")
 _IGNORED = "ignored by git", "Name a file outright to read it all the same."
@@ -49,7 +50,7 @@ def _expand(path: Path, guard: Guard) -> Iterator[Path | FileRefusedError]:
         yield path
         return
     try:
-        guard.within_roots(folder)  # Even the names of files elsewhere are not ours to show.
+        guard.check_listable(folder, guard.show(path))  # Naming `folder` would tell how much of the path exists.
     except FileRefusedError as refusal:
         yield refusal
         return
@@ -70,8 +71,12 @@ def _walk(top: Path, pattern: Path, guard: Guard) -> Iterator[Path | FileRefused
     while pending:
         folder, outer = pending.pop()
         try:
+            guard.check_listable(folder, f"{guard.show(folder)}/")
             ignore = outer.inside(folder)
             children = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        except FileRefusedError as refusal:
+            yield refusal
+            continue
         except OSError as error:
             yield FileRefusedError(guard.show(folder), "unreadable", f"{error.strerror}.")
             continue
@@ -98,5 +103,11 @@ def _matcher(pattern: Path) -> Callable[[str], bool]:
     if not pattern.parts:
         return lambda relative: True
     from wcmatch import glob
+    from wcmatch._wcparse import PatternLimitException
 
-    return glob.compile(str(pattern), flags=glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB, limit=0).match
+    try:
+        return glob.compile(str(pattern), flags=glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB, limit=MAX_ALTERNATIVES).match
+    except (PatternLimitException, RecursionError):
+        raise UsageError(f"The braces of a glob may give {MAX_ALTERNATIVES} alternatives at most. Use a *.") from None
+    except re.error as error:
+        raise UsageError(f"{str(pattern)!r} is not a glob: {error.msg}.") from error

@@ -1,6 +1,7 @@
 """Decides which paths a call may touch. An MCP tool bypasses Claude Code's file permissions, so we keep them."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +15,11 @@ from .secrets import is_secret_path
 if TYPE_CHECKING:
     from .rules import Rule
 
+_LONGEST_PATH = 4096
+_ANY_NAME = "\ue000" * 8  # Only a rule for every name matches this one.
+_NOT_IN_A_PATH = re.compile(r"[\0\ud800-\udc7f\udd00-\udfff]")  # The other surrogates stand for raw bytes.
+_UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
 
 @dataclass(frozen=True)
 class Guard:
@@ -26,26 +32,36 @@ class Guard:
 
     @classmethod
     def for_mcp(cls, settings: Settings, client_roots: Sequence[Path]) -> "Guard":
-        project = os.environ.get("CLAUDE_PROJECT_DIR")
-        projects = tuple(dict.fromkeys([*([Path(project).absolute()] if project else []), *client_roots]))
+        projects = tuple(dict.fromkeys([*_named_project(), *client_roots]))
         roots = (*projects, *settings.roots)
         return cls(roots[0] if roots else Path.cwd(), roots, projects)
 
     @classmethod
     def for_terminal(cls) -> "Guard":
         # Claude Code sets this for the commands that it runs, which must be no way around its rules either.
-        return cls(Path.cwd(), projects=(Path.cwd(),) if os.environ.get("CLAUDECODE") else ())
+        here = Path.cwd()
+        if not os.environ.get("CLAUDECODE"):
+            return cls(here)
+        # It may have changed folder since it started, and its rules are relative to where that was.
+        repositories = [each for each in here.parents if os.path.exists(each / ".git")]
+        return cls(here, projects=(here, *repositories, *_named_project()))
 
     def locate(self, name: str) -> Path:
-        if not name.strip() or "\0" in name:
+        if len(name) > _LONGEST_PATH:
+            raise UsageError(f"{name[:60]!r}… is not a path: it has {len(name):,} characters.")
+        if not name.strip() or _NOT_IN_A_PATH.search(name):
             raise UsageError(f"{name!r} is not a path.")
         path = self.base / os.path.expanduser(name)
+        if ".." not in path.parts:
+            return path
         # `link/..` is the parent of where the link leads, which only the file system knows.
-        return Path(os.path.realpath(path.parent), path.name) if ".." in path.parent.parts else path
+        end = len(path.parts) - path.parts[::-1].index("..")
+        return Path(os.path.realpath(Path(*path.parts[:end])), *path.parts[end:])
 
     def show(self, path: Path) -> str:
-        """As short as it can be, since every line of evidence repeats it."""
-        return str(path.relative_to(self.base) if path.is_relative_to(self.base) else path)
+        """Printable, and as short as it can be, since every line of evidence repeats it."""
+        name = str(path.relative_to(self.base) if path.is_relative_to(self.base) else path)
+        return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], name)
 
     def readable(self, path: Path) -> Path:
         """Where the path really leads, if that may be read."""
@@ -54,22 +70,22 @@ class Guard:
     def writable(self, path: Path) -> Path:
         return self._check(path, self._read_rules + self._edit_rules)
 
-    def within_roots(self, path: Path) -> Path:
-        real = Path(os.path.realpath(path))
+    def check_listable(self, folder: Path, name: str) -> None:
+        """Where no file could be read, whatever it is called, even the names are not ours to show."""
+        self._check(folder / _ANY_NAME, self._read_rules, name)
+
+    def _check(self, path: Path, rules: list["Rule"], name: str | None = None) -> Path:
+        real, name = Path(os.path.realpath(path)), name or self.show(path)
         if self.roots is not None and not any(real.is_relative_to(root) for root in self._real_roots):
             allowed = ", ".join(map(str, self.roots)) or "none: the client gave no roots"
             advice = f"They are {allowed}. The user can add one with LOCAL_LLM_ROOTS."
-            raise FileRefusedError(self.show(path), "outside the allowed folders", advice)
-        return real
-
-    def _check(self, path: Path, rules: list["Rule"]) -> Path:
-        real = self.within_roots(path)
+            raise FileRefusedError(name, "outside the allowed folders", advice)
         for each in {path, real}:
             if is_secret_path(each):
-                raise FileRefusedError(self.show(path), "a secret file", "Copy what is not secret to another file.")
+                raise FileRefusedError(name, "a secret file", "Copy what is not secret to another file.")
             if rule := next((rule for rule in rules if rule.matches(each)), None):
                 advice = f"The rule is {rule.text}, in {rule.source}."
-                raise FileRefusedError(self.show(path), "denied by Claude Code's settings", advice)
+                raise FileRefusedError(name, "denied by Claude Code's settings", advice)
         return real
 
     @cached_property
@@ -90,3 +106,7 @@ class Guard:
         from . import rules
 
         return rules.load(tools, self.projects, self.roots or ())
+
+
+def _named_project() -> list[Path]:
+    return [Path(project).absolute()] if (project := os.environ.get("CLAUDE_PROJECT_DIR")) else []

@@ -1,5 +1,7 @@
 """What git ignores, read from its files. Running git in a stranger's repository could run their code."""
 
+import os
+import re
 import subprocess
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,7 +20,7 @@ class Ignore:
     def above(cls, folder: Path) -> "Ignore":
         """The patterns that reach this folder from its repository, if it is in one."""
         ignore = cls()
-        if top := next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None):
+        if top := next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), None):
             ignore = ignore._with(top, _global_file())._with(top, top / ".git/info/exclude")
             for parent in reversed(folder.parents):
                 if parent.is_relative_to(top):
@@ -36,11 +38,11 @@ class Ignore:
         return False
 
     def _with(self, folder: Path, file: Path) -> "Ignore":
-        if not file.is_file():
+        if not (os.path.isfile(file) and os.access(file, os.R_OK)):
             return self
         patterns: list[GitIgnoreSpecPattern] = []
         for line in file.read_text(encoding="utf-8-sig", errors="replace").splitlines():
-            with suppress(ValueError):  # git passes over a malformed line too.
+            with suppress(ValueError, re.error):  # git passes over a malformed line too.
                 patterns += GitIgnoreSpec.from_lines([line]).patterns
         return Ignore(((str(folder).rstrip("/") + "/", GitIgnoreSpec(patterns)), *self.layers))
 

@@ -7,6 +7,7 @@ pattern is ignored, and a path with one leading slash is tried from every base i
 import fnmatch
 import os
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,7 +30,7 @@ class _Pattern:
     spec: GitIgnoreSpec
 
     def matches(self, path: Path) -> bool:
-        text = str(path).casefold()
+        text = _folded(str(path))
         return text.startswith(self.base) and self.spec.match_file(text.removeprefix(self.base))
 
 
@@ -47,12 +48,26 @@ def load(tools: Sequence[str], projects: Sequence[Path], roots: Sequence[Path]) 
     rules = []
     for source in dict.fromkeys(_settings_files(projects)):
         for text in _restrictions(source):
-            found = _RULE.fullmatch(text)
-            if found is None and text.lstrip().startswith(tuple(tools)):
-                raise GatewayError(f"The rule {text!r} in {source} cannot be parsed. Correct it, and try again.")
-            if found and any(fnmatch.fnmatchcase(tool, found[1]) for tool in tools):
-                rules.append(Rule(text, source, tuple(_patterns(found[2] or "//**", source, [*projects, *roots]))))
+            try:
+                if glob := _glob_of(text, tools):
+                    rules.append(Rule(text, source, tuple(_patterns(glob, source, [*projects, *roots]))))
+            except (ValueError, re.error) as error:
+                message = f"The rule {text!r} in {source} cannot be parsed. Correct it, and try again."
+                raise GatewayError(message) from error
     return rules
+
+
+def _glob_of(rule: str, tools: Sequence[str]) -> str | None:
+    """None if the rule is for another tool."""
+    found = _RULE.fullmatch(rule)
+    if found is None and rule.lstrip().startswith(tuple(tools)):
+        raise ValueError(rule)
+    return (found[2] or "//**") if found and any(fnmatch.fnmatchcase(tool, found[1]) for tool in tools) else None
+
+
+def _folded(text: str) -> str:
+    """macOS opens a name however its accents are composed. A wildcard would stop at a line break."""
+    return unicodedata.normalize("NFC", text.casefold()).replace("\n", "\t")
 
 
 def _settings_files(projects: Sequence[Path]) -> Iterator[Path]:
@@ -81,7 +96,7 @@ def _patterns(glob: str, source: Path, projects: Sequence[Path]) -> Iterator[_Pa
         return
     if glob.startswith("//") or glob == "*":
         bases, glob = [Path("/")], glob.lstrip("/")
-    elif glob.startswith("~/"):
+    elif glob.startswith("~/") or glob == "~":
         bases, glob = [Path.home()], glob[2:]
     elif glob.startswith("/"):
         bases, glob = [*projects, *owner, source.parent, Path("/")], glob[1:]
@@ -92,6 +107,8 @@ def _patterns(glob: str, source: Path, projects: Sequence[Path]) -> Iterator[_Pa
             yield from _anchored(bases, glob)
             glob = f"**/{glob}"
     yield from _anchored(bases, glob)
+    if "[" in glob:  # Whoever writes app/[id]/** means the folder of that name.
+        yield from _anchored(bases, re.sub(r"(?<!\\)\[", r"\\[", glob))
 
 
 def _anchored(bases: Sequence[Path], glob: str) -> Iterator[_Pattern]:
@@ -103,4 +120,4 @@ def _anchored(bases: Sequence[Path], glob: str) -> Iterator[_Pattern]:
         for place in {os.path.normpath(start), os.path.realpath(start)}:
             folder, name = os.path.split(place)
             rest = "/".join([re.sub(r"([*?\[\\])", r"\\\1", name), *parts[literal:]]).strip("/") or "**"
-            yield _Pattern(folder.casefold().rstrip("/") + "/", GitIgnoreSpec.from_lines([f"/{rest.casefold()}"]))
+            yield _Pattern(_folded(folder).rstrip("/") + "/", GitIgnoreSpec.from_lines([f"/{_folded(rest)}"]))

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import IO
 
 _PATHS = re.compile(
     r"""
@@ -11,6 +12,7 @@ _PATHS = re.compile(
         | id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][^/.]*)?
         | [^/]*\.(?:pem|key|p8|p12|pfx|jks|keystore|ppk|kdbx|tfstate|tfvars)
         | [._]netrc | \.npmrc | \.pypirc | \.pgpass | \.my\.cnf | \.git-credentials | \.htpasswd | \.vault-token
+        | \.dev\.vars | \.dockercfg | \.s3cfg | \.boto | [^/]*kubeconfig | huggingface/token | proc/[^/]+/environ
         | \.?(?:[^/]*[._-])?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml|ini|xml|properties|conf|cfg))?
         | (?:client_secret|service[_-]account)[^/]*\.json
         | \.claude\.json | \.docker/config\.json | \.git/config | gh/hosts\.yml | llm-gateway/config\.toml | etc/shadow
@@ -18,8 +20,12 @@ _PATHS = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_HEADER = r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,20}-----"
 # A key under any name, also inside JSON. A log that merely mentions the header has no key after it.
-_PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n|[\w-]+: .*)*[A-Za-z0-9+/]{40}")
+_PRIVATE_KEY = re.compile(_HEADER + r"(?:\s|\\[nr]|[\w-]+: [^\n\\]*)*+[A-Za-z0-9+/]{40}")
+_WHOLE_KEY = re.compile(rf"({_HEADER})((?:(?!-----).)*+)(?=-----END)", re.DOTALL)
+_BASE64 = re.compile(r"[A-Za-z0-9+/=]{16,}")
+_KEY_LINES, _KEY_CHARS = 200, 16_000
 
 
 def is_secret_path(path: Path) -> bool:
@@ -28,3 +34,13 @@ def is_secret_path(path: Path) -> bool:
 
 def is_private_key(start: str) -> bool:
     return bool(_PRIVATE_KEY.search(start[:2000]))
+
+
+def without_keys(text: str, rest: IO[str]) -> str:
+    """An ellipsis for each line of a private key inside a longer file. A key that has begun is read to its end."""
+    if "PRIVATE KEY" not in text:
+        return text
+    for _ in range(_KEY_LINES):
+        if text.rfind("-----BEGIN") > text.rfind("-----END"):
+            text += rest.readline(_KEY_CHARS)
+    return _WHOLE_KEY.sub(lambda key: key[1] + _BASE64.sub("…", key[2]), text)

@@ -50,9 +50,11 @@ def as_text(file: IO[bytes], name: str, limit: int, *, newline: str, errors: str
     file.seek(0)
     source = cast(IO[bytes], gzip.GzipFile(fileobj=file)) if is_packed else file
     try:
-        encoding = _encoding(source, name, limit)
+        encoding = _encoding(source, name, limit, 0 if is_packed else _size(file))
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise FileRefusedError(name, "a damaged archive", f"{error}.") from error
+    except OSError as error:
+        raise FileRefusedError(name, "unreadable", f"{error.strerror}.") from error
     source.seek(0)
     text = io.TextIOWrapper(source, encoding, errors, newline)
     try:
@@ -64,16 +66,29 @@ def as_text(file: IO[bytes], name: str, limit: int, *, newline: str, errors: str
         text.detach()
 
 
-def _encoding(source: IO[bytes], name: str, limit: int) -> str:
-    head, telling, size = b"", b"", 0
+def _size(file: IO[bytes]) -> int:
+    size = file.seek(0, os.SEEK_END)
+    file.seek(0)
+    return size
+
+
+def _encoding(source: IO[bytes], name: str, limit: int, known_size: int) -> str:
+    head = source.read(_BLOCK)
+    # This comes first, so that a video in a folder is skipped as binary, and not counted against the limit.
+    by_head = _guess(head, name) if b"\0" in head or head[:2] in (b"\xff\xfe", b"\xfe\xff") else None
+    source.seek(0)
+    telling, size = b"", 0
     while block := source.read(_BLOCK) + source.readline(_BLOCK):
-        head, size = head or block, size + len(block)
-        if size > limit:
+        size += len(block)
+        if max(size, known_size) > limit:
             raise TooLargeError(f"{name} takes the input past its limit of {human(limit)}.")
         # Plain lines say nothing about the encoding, and in a log they would drown out the few that do.
         if len(telling) < _SAMPLE and not block.isascii():
             telling += b"\n".join(line for line in block.split(b"\n") if not line.isascii()) + b"\n"
-    sample = head if b"\0" in head or head[:2] in (b"\xff\xfe", b"\xfe\xff") else telling
+    return by_head or _guess(telling, name)
+
+
+def _guess(sample: bytes, name: str) -> str:
     decoded = sample.decode(errors="replace")
     broken = decoded.count("\ufffd")
     # UTF-8 with a stray byte, as logs often are, is still UTF-8.

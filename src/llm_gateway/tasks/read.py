@@ -7,26 +7,26 @@ from typing import IO
 
 from .. import savings
 from ..completion import Listener
-from ..errors import FileRefusedError, TooLargeError, UsageError
+from ..errors import FileRefusedError, UsageError
 from ..evidence import check, finding, loading, report
 from ..evidence.corpus import Corpus
 from ..evidence.finding import Finding
 from ..evidence.question import Question
-from ..evidence.reader import Reader, Reading, every_line
+from ..evidence.reader import Reader, every_line
 from ..evidence.report import Citations, Cited
 from ..evidence.selection import Quote
 from ..files.guard import Guard
 from ..ledger import Entry
 from ..model import Model
 from ..progress import Progress
-from ..sizes import human
 from ..window import Window
 
 MIN_CHARS, MAX_CHARS = 500, 48_000  # Claude Code replaces a result of about 50,000 characters with a notice.
 MAX_QUESTION_CHARS = 2000
-MAX_THOROUGH_BYTES = 20_000_000
 
 _MODELS_CHARS = 600  # Of the result, for the model's answer and picks. The rest is the ranking's, whatever it says.
+_ANSWER = "[Local model's answer] {}"
+_WITHHELD = "[Local model's answer withheld: {}]"
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,9 @@ async def read(
     call = savings.call_tokens({"question": query.question, "paths": query.paths})
     with window.recording("read", model) as entry:
         entry.saving = savings.Saving(spent_output=call)
-        corpus, skipped = await progress.in_thread(lambda: loading.load(query.paths, guard, stdin, progress))
+        corpus, skipped = await progress.in_thread(
+            lambda: loading.load(query.paths, guard, stdin, progress, thorough=query.thorough)
+        )
         job = _Job(query, corpus, skipped, entry, progress)
         result = job.whole() or await job.search(window, model)
         spared = savings.tokens_in(min(corpus.size, savings.MOST_READ_BYTES))
@@ -88,49 +90,34 @@ class _Job:
         return self._result(None, found[0], [found[1]], coverage)
 
     async def search(self, window: Window, model: Model) -> Result:
-        if self.query.thorough and self.corpus.size > MAX_THOROUGH_BYTES:
-            raise TooLargeError(
-                f"thorough reads at most {human(MAX_THOROUGH_BYTES)}, and this is {human(self.corpus.size)}. "
-                "Name less, or leave thorough off."
-            )
         question = Question.parse(self.query.question)
-        room = (
-            self.query.max_chars - len(self._coverage(self._account(self.corpus.positions, self.corpus.positions))) - 2
-        )
+        most = self.corpus.positions
+        room = self.query.max_chars - len(self._coverage(self._account(most, most, most))) - 2
         ranked_room = room - min(_MODELS_CHARS, room // 4)
         found = await self.progress.in_thread(lambda: finding.find(self.corpus, question, ranked_room, self.progress))
 
         reader = Reader(window.engine, model, question, self.entry.usage)
         picks = await self._read_everything(reader, found) if self.query.thorough else []
         reading = await reader.read_best(_merged(picks, found), Listener(self.progress.say))
+        if picks and not found.matches:  # The ranking has only an outline to offer.
+            ranked_room //= 4
+
+        # The room goes to the ranking, then the heading, then the model's picks. What is left is the ranking's again.
         quotes = [*found.best_first, *picks]
         citations = await self.progress.in_thread(lambda: Citations(self.corpus, found.quoter, quotes))
-        for choice in found.worthwhile:
-            citations.add(choice.quotes, ranked_room)
-        heading, answer = self._add_reading(citations, reading, picks, found, room)
-        evidence = citations.in_file_order()
-        coverage = self._coverage(self._account(reading.lines_read, found.matches))
-        return self._result(answer, evidence, [heading, *map(str, evidence)], coverage)
+        ranked = [choice.quotes for choice in found.worthwhile]
+        for group in ranked:
+            citations.add(group, ranked_room)
+        longest_heading = max(len(_ANSWER.format(reading.answer)), len(_WITHHELD) + check.LONGEST_REASON)
+        heading_room = min(longest_heading, room - citations.size - 1)
+        for group in (*([pick] for pick in (*reading.picks, *picks)), *ranked):
+            citations.add(group, room - heading_room - 1)
 
-    def _add_reading(
-        self, citations: Citations, reading: Reading, picks: list[Quote], found: Finding, room: int
-    ) -> tuple[str, str | None]:
-        """The model's picks and its answer, in the room that the ranking has left."""
-        heading = f"[Local model's answer] {reading.answer}"
-        withheld = "[Local model's answer withheld: {}]"
-        spare = room - citations.size - 1
-        reserved = min(spare, max(len(heading), len(withheld) + check.LONGEST_REASON))
-        for quote in (*reading.picks, *picks):
-            citations.add([quote], room - reserved - 1)
-        for choice in found.worthwhile:
-            citations.add(choice.quotes, room - reserved - 1)
-        if not reading.answer or len(heading) > reserved:
-            reason: str | None = "it gave no short one"
-        else:
-            reason = check.fault(reading.answer, citations.in_file_order(), read_everything=self.query.thorough)
-        if reason:
-            heading = withheld.format(reason)
-        return heading if len(heading) <= reserved else "", None if reason else reading.answer
+        evidence = citations.in_file_order()
+        left_out = len({pick.line for pick in picks if not citations.shows(pick)})
+        heading, answer = _heading(reading.answer, evidence, heading_room, self.query.thorough and not left_out)
+        coverage = self._coverage(self._account(reading.lines_read, found.matches, left_out))
+        return self._result(answer, evidence, [heading, *map(str, evidence)], coverage)
 
     async def _read_everything(self, reader: Reader, found: Finding) -> list[Quote]:
         """Each chunk's picks, with every chunk's first choice ahead of any second."""
@@ -140,9 +127,10 @@ class _Job:
             ranked += enumerate(await reader.read_all(chunk))
         return [quote for _, quote in sorted(ranked, key=lambda pair: pair[0])]
 
-    def _account(self, lines_read: int, matches: int) -> str:
+    def _account(self, lines_read: int, matches: int, left_out: int) -> str:
         if self.query.thorough:
-            return f"the model ({self.entry.model}) read every distinct line"
+            more = f"; {left_out:,} of its picks did not fit in max_chars" if left_out else ""
+            return f"the model ({self.entry.model}) read every distinct line{more}"
         return f"{matches:,} lines matched; the model ({self.entry.model}) read only {lines_read:,} lines"
 
     def _coverage(self, account: str) -> str:
@@ -152,6 +140,17 @@ class _Job:
     def _result(self, answer: str | None, evidence: list[Cited], lines: list[str], coverage: str) -> Result:
         skipped = {refusal.name: refusal.reason for refusal in self.skipped}
         return Result(self.entry.id, answer, evidence, coverage, skipped, "\n".join(filter(None, [*lines, coverage])))
+
+
+def _heading(answer: str, evidence: list[Cited], room: int, read_everything: bool) -> tuple[str, str | None]:
+    """The result's first line, and the answer if it is passed on."""
+    heading = _ANSWER.format(answer)
+    is_short = answer and len(heading) <= room
+    reason = check.fault(answer, evidence, read_everything=read_everything) if is_short else "it gave no short one"
+    if reason is None:
+        return heading, answer
+    heading = _WITHHELD.format(reason)
+    return heading if len(heading) <= room else "", None
 
 
 def _merged(picks: list[Quote], found: Finding) -> list[Quote]:

@@ -7,7 +7,8 @@ import re
 import pytest
 
 from llm_gateway.errors import GatewayError, TooLargeError, UsageError
-from llm_gateway.evidence import loading
+from llm_gateway.evidence import check, loading
+from llm_gateway.evidence.report import Cited
 from llm_gateway.tasks.stats import stats
 
 NOISE = [f"2026-01-02T10:00:{n % 60:02}Z INFO request {n} served by node {n % 7}" for n in range(3000)]
@@ -103,6 +104,14 @@ async def test_the_result_keeps_within_max_chars(fake, max_chars):
         ("See tank_config.py for it.", False),
         ("It calls setTemperature.", False),
         ("The log does not mention a heater.", False),
+        ("A heater isn't in the log.", False),
+        ("It is at ninety degrees.", False),
+        ("It is at 24,024 degrees.", False),
+        ("It is at -24 degrees.", False),
+        ("It calls warm().", False),
+        ("Pass --heat.", False),
+        ("It is set in .tankrc for now.", False),
+        ("The keeper: Alice.", False),
     ],
 )
 async def test_an_answer_is_withheld_if_the_evidence_does_not_bear_it_out(fake, answer, is_passed_on):
@@ -168,3 +177,36 @@ async def test_a_damaged_archive_is_named(fake):
 def test_the_command_reads_standard_input(fake):
     result = fake.cli("read", "why?", "-", input=planted("a.c:3: error: expected ';'"))
     assert "stdin:1501: a.c:3: error: expected ';'\n" in result.stdout
+
+
+@pytest.mark.parametrize(("answer", "is_true"), [("4 s", False), ("2 s", False), ("2.4 s", True), ("1,200 rows", True)])
+def test_a_number_is_checked_whole(answer, is_true):
+    assert (check.fault(answer, [Cited("a", 1, "1200 rows in 2.4 s")], read_everything=False) is None) == is_true
+
+
+@pytest.mark.parametrize("text", [" ".join(map(str, range(1300))), "10:00:00 up\n" * 450], ids=["one line", "stamped"])
+async def test_whatever_fits_comes_back_as_it_is(fake, text):
+    fake.write("a.log", text)
+    assert text in (await fake.read("what?", "a.log")).text
+
+
+async def test_parts_of_one_long_line_are_not_counted_as_repeats(fake):
+    fake.write("a.txt", "zebrafish " * 5000)
+    assert {each.count for each in (await fake.read("zebrafish?", "a.txt")).evidence} == {1}
+
+
+async def test_thorough_says_when_picks_did_not_fit(fake):
+    reply(fake, "There is nothing else.", [1, 2, 3, 4])
+    fake.write("a.txt", "\n".join(f"entry {n} of the long list" for n in range(1500)))
+    result = await fake.read("Anything peculiar?", "a.txt", thorough=True, max_chars=500)
+    assert "of its picks did not fit" in result.coverage
+    assert (result.answer, len(result.text) < 500) == (None, True)
+    assert "did not fit" not in (await fake.read("Anything peculiar?", "a.txt", thorough=True)).coverage
+
+
+async def test_a_huge_binary_in_a_folder_is_skipped_and_not_counted(fake, monkeypatch):
+    monkeypatch.setattr(loading, "MAX_BYTES", 100_000)
+    fake.write("a.mp4", bytes(range(256)) * 1000)
+    fake.write("empty.txt", "")
+    fake.write("b.txt", "text")
+    assert (await fake.read("x?", ".")).skipped == {"a.mp4": "binary"}

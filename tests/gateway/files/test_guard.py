@@ -166,3 +166,87 @@ def test_too_many_files_are_refused(world, guard, monkeypatch):
     monkeypatch.setattr(discover, "MAX_FILES", 2)
     with pytest.raises(GatewayError, match="more than 2 files"):
         found(guard, *(world.write(name, "x").name for name in "abc"))
+
+
+@pytest.mark.parametrize("rule", ["Read(hr/**)", "Read(hr)", "Read(./hr/*)"])
+@pytest.mark.parametrize("name", [".", "hr", "**/*.txt", "hr/fire-*", "hr/2027/*"])
+def test_names_in_a_closed_folder_are_not_shown(world, guard, rule, name):
+    world.write("hr/2027/fire-bob.txt", "x")
+    world.write("hr/fire-bob.txt", "x")
+    world.write(".ssh/bob.txt", "x")
+    deny(world, rule)
+    assert "bob" not in str(found(guard, name))
+
+
+def test_a_refusal_does_not_tell_what_exists_outside_the_roots(world, guard):
+    assert list(found(guard, f"{world.home}/absent/*")[1]) == [f"{world.home}/absent/*"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "name"),
+    [("Read(*.csv)", "a\nb/c.csv"), ("Read(caf\xe9/**)", "cafe\u0301/a"), ("Read(app/[id]/**)", "app/[id]/a")],
+)
+def test_an_odd_name_does_not_slip_past_a_rule(world, guard, rule, name):
+    deny(world, rule)
+    assert found(guard, name)[0] == []
+
+
+def test_changing_to_a_subfolder_is_no_way_around_a_rule(world, guard, monkeypatch):
+    world.write(".git/HEAD", "x")
+    deny(world, "Read(data/private/**)", where="home/.claude/settings.json")
+    monkeypatch.chdir(world.write("data/private/a.csv", "x").parent)
+    monkeypatch.setenv("CLAUDECODE", "1")
+    assert found(Guard.for_terminal(), "a.csv")[0] == []
+
+
+@pytest.mark.parametrize("rule", ["Read(a/*\\)", "Read(a\0)", "Read([z-a]*)"])
+def test_a_malformed_pattern_is_an_error_that_names_the_rule(world, guard, rule):
+    deny(world, rule)
+    with pytest.raises(GatewayError, match="The rule .* cannot be parsed"):  # noqa: RUF043
+        found(guard, "a.txt")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "{1..99999999999}",
+        "{a,b}" * 40,
+        "{" * 1500 + "a,b" + "}" * 1500,
+        "a/" * 9000,
+        "x" * 300,
+        "\ud800",
+        "[z-a]",
+        "loop",
+    ],
+    ids=lambda name: ascii(name[:12]),
+)
+async def test_a_hopeless_path_gets_a_plain_error(fake, name):
+    (fake.work / "loop").symlink_to("loop")
+    with pytest.raises(GatewayError):
+        await fake.read("x", name)
+
+
+def test_a_name_is_shown_on_one_line_of_valid_text(guard):
+    assert guard.show(guard.locate("a\nb\udcff.log")) == r"a\nb\udcff.log"
+
+
+def test_the_parent_folder_is_not_under_its_childs_gitignore(world):
+    world.write("repo/.git/HEAD", "x")
+    world.write("repo/.gitignore", "*.log")
+    log = world.write("a.log", "x")
+    assert str(log) in found(Guard(world.work / "repo"), "..")[0]
+
+
+@pytest.mark.parametrize("padding", [3000, 65_400], ids=["within a page", "across pages"])
+@pytest.mark.parametrize("newline", ["\n", "\\n"])
+async def test_a_private_key_deep_in_a_file_is_hidden(fake, padding, newline):
+    key = newline.join(["-----BEGIN " + "PRIVATE KEY-----", *["Qk9E" * 16] * 25, "-----END PRIVATE KEY-----"])
+    fake.write("a.txt", "pad\n" * (padding // 4) + key + "\nzebrafish\n")
+    result = await fake.read("private key, Qk9E or zebrafish?", "a.txt")
+    assert "Qk9E" not in result.text
+    assert f"a.txt:{padding // 4 + key.count(chr(10)) + 2}: zebrafish" in result.text or "shown whole" in result.text
+
+
+async def test_a_log_that_only_mentions_a_key_is_read(fake):
+    fake.write("a.log", "expected -----BEGIN " + "PRIVATE KEY-----\n" + "error: ssl: bad: key\n" * 60)
+    assert "bad: key" in (await fake.read("why?", "a.log")).text
