@@ -1,6 +1,7 @@
 """Questions and answers, beside the peers."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 
@@ -99,3 +100,16 @@ async def windows(bench: Bench) -> None:
         )
     bench.compare("8 windows at once", times["ours"], "one window", times["one"], 1)
     bench.compare("8 windows at once", times["ours"], "Ollama", fastest(times), 1)
+
+
+async def profile(bench: Bench) -> None:
+    """Where the time goes, by the engine's own clock."""
+    sidecar = await bench.sidecar()
+    await sidecar.ask(prompts.short(0), SHORT_TOKENS)
+    for name, prompt in (("a short question", prompts.short(1)), ("correcting a text", prompts.edit(201))):
+        started = time.perf_counter()
+        await sidecar.ask(prompt, 400)
+        wall, spent = (time.perf_counter() - started) * 1000, sidecar.timings
+        read = f"{spent['prompt_ms']:.0f} ms to read {spent['prompt_n']} tokens"
+        written = f"{spent['predicted_ms']:.0f} ms to write {spent['predicted_n']}, {spent.get('draft_n_accepted', 0)} of them speculated"
+        bench.report(Result(f"Profile of {name}", f"{wall:.0f} ms", "the engine", f"{read}, {written}", ""))

@@ -76,6 +76,8 @@ class Bare:
     http: httpx.AsyncClient
     url: str
     key: str = "none"
+    timings: dict | None = None
+    """The engine's own account of the last request."""
 
     async def ask(self, prompt: str, max_tokens: int) -> str:
         body = {"messages": conversation(prompt), "max_tokens": max_tokens, "temperature": 0, "stream": True}
@@ -83,6 +85,7 @@ class Bare:
         response = await self.http.post(f"{self.url}/v1/chat/completions", json=body, headers=headers)
         lines = response.raise_for_status().content.split(b"\n")
         events = [json.loads(line[6:]) for line in lines if line.startswith(b"data: {")]
+        self.timings = events[-1].get("timings")
         return "".join(choice["delta"].get("content") or "" for event in events for choice in event["choices"])
 
 
@@ -92,7 +95,8 @@ async def bare(engine: binary.Binary, model: Path) -> AsyncIterator[Bare]:
     port = rig.free_port()
     command = [engine.path, "--model", model, "--ctx-size", str(CONTEXT), "--port", str(port)]
     url = f"http://127.0.0.1:{port}"
-    async with serving(command, f"{url}/health", environment.for_engine(str(engine.library_dir))) as http:
+    variables = {environment.LIBRARY_PATH: str(engine.library_dir)}
+    async with serving(command, f"{url}/health", variables) as http:
         yield Bare(http, url)
 
 
