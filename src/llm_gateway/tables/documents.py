@@ -1,13 +1,12 @@
 """JSON Lines, a JSON array, or plain lines."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any, TextIO
 
 from ..errors import GatewayError, TooLargeError
-from .grid import MAX_COLUMNS
-from .table import Number, Row, Table
+from .table import MAX_COLUMNS, Number, Row, Table
 
 MAX_JSON_CHARS = 100_000_000
 MAX_DEPTH = 100
@@ -20,14 +19,15 @@ def plain_lines(name: str, text: TextIO) -> Table:
     return Table(name, lambda: (Row({TEXT: line}) for line in _lines(text)), {TEXT: TEXT})
 
 
-def json_table(name: str, text: TextIO) -> Table:
+def json_table(name: str, text: TextIO, *, is_named_lines: bool) -> Table:
     """By its content, since .json files often hold JSON Lines, and the reverse."""
-    first = [_row(line) for line in islice(_lines(text), 20)]
-    objects = sum(not row.fault and row.values.keys() != {TEXT} for row in first)
-    opening = next(_lines(text), "").strip()
-    is_lines = len(first) > 1 and (not first[0].fault or (objects > len(first) / 2 and not opening.startswith("[")))
     notes: list[str] = []
-    held = None if is_lines else [_of_value(item) for item in _whole(name, text, notes)]
+    held = None
+    if not _is_lines(text):
+        values = _whole(name, text)
+        # In a .jsonl file, the one object is the one row.
+        is_row = len(values) != 1 or (is_named_lines and isinstance(values[0], dict))
+        held = list(map(_of_value, values if is_row else _unwrapped(name, values[0], notes)))
 
     def rows() -> Iterator[Row]:
         for row in map(_row, _lines(text)) if held is None else held:
@@ -39,6 +39,14 @@ def json_table(name: str, text: TextIO) -> Table:
 
     found = Table(name, rows, notes=notes)
     return found
+
+
+def _is_lines(text: TextIO) -> bool:
+    lines = [line.lstrip() for line in islice(_lines(text), 20)]
+    if len(lines) < 2:
+        return False
+    objects = sum(line.startswith("{") and not _row(line).fault for line in lines)
+    return not _row(lines[0]).fault or (objects >= len(lines) / 2 and not lines[0].startswith("["))
 
 
 def _lines(text: TextIO) -> Iterator[str]:
@@ -62,7 +70,7 @@ def _of_value(value: Any) -> Row:
     return Row(value if isinstance(value, dict) else {TEXT: value})
 
 
-def _whole(name: str, text: TextIO, notes: list[str]) -> Iterable[Any]:
+def _whole(name: str, text: TextIO) -> list[Any]:
     text.seek(0)
     rest = text.read(MAX_JSON_CHARS + 1)
     if len(rest) > MAX_JSON_CHARS:
@@ -80,18 +88,21 @@ def _whole(name: str, text: TextIO, notes: list[str]) -> Iterable[Any]:
         raise GatewayError(f"{name} is not valid JSON: {error}. Correct it, or save it as JSON Lines.") from error
     except RecursionError:
         raise GatewayError(f"{name} is nested over {MAX_DEPTH} deep, the limit.") from None
-    if len(values) != 1:
-        return values
-    if isinstance(values[0], list):
-        return values[0]
-    members = values[0].items() if isinstance(values[0], dict) else ()
-    lists = {key: each for key, each in members if each and isinstance(each, list) and isinstance(each[0], dict)}
-    if len(lists) > 1:
-        raise GatewayError(f"{name} holds several lists ({', '.join(lists)}). Save the one that you want by itself.")
-    if lists and not name.lower().endswith("l"):  # In a .jsonl file, the one object is the one row.
-        notes.append(f"The rows are those under {next(iter(lists))!r}.")
-        return next(iter(lists.values()))
     return values
+
+
+def _unwrapped(name: str, value: Any, notes: list[str]) -> list[Any]:
+    """The rows in a whole document: itself, or the list that it holds."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    lists = {key: each for key, each in value.items() if each and isinstance(each, list)}
+    keys = [key for key, each in lists.items() if len(value) == 1 or isinstance(each[0], dict)]
+    if len(keys) > 1:
+        raise GatewayError(f"{name} holds several lists ({', '.join(keys)}). Save the one that you want by itself.")
+    if not keys:
+        return [value]
+    notes.append(f"The rows are those under {keys[0]!r}.")
+    return lists[keys[0]]
 
 
 def _depth(value: Any) -> int:

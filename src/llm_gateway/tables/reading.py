@@ -1,16 +1,17 @@
 """Opens a table of any kind."""
 
 import hashlib
+import re
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
 from ..errors import GatewayError, TooLargeError
 from ..files import text
 from ..sizes import human
-from . import delimited, documents
+from . import delimited, documents, header
 from .table import Table
 
 MAX_BYTES = 2_000_000_000
@@ -26,7 +27,7 @@ def open_table(path: Path, name: str, column: str | None) -> Iterator[tuple[Tabl
     suffix = Path(name.lower().removesuffix(".gz")).suffix
     if suffix in _OTHER_SPREADSHEETS:
         raise GatewayError(f"{name} is a {suffix} file. Save it as XLSX or CSV.")
-    with tempfile.TemporaryFile() as copy, ExitStack() as stack:
+    with tempfile.TemporaryFile() as copy:
         with text.open_file(path, name) as original:
             if path.stat().st_size > MAX_BYTES:
                 raise TooLargeError(f"{name} is over {human(MAX_BYTES)}, the limit. Split it.")
@@ -40,23 +41,33 @@ def open_table(path: Path, name: str, column: str | None) -> Iterator[tuple[Tabl
 
             yield workbook.table(name, copy, column), digest.hexdigest()
             return
-        # A byte that is not text goes through to the output as it is.
-        decoded = stack.enter_context(text.as_text(copy, name, MAX_BYTES, newline="", errors="surrogateescape"))
-        if suffix in _JSON:
-            table = documents.json_table(name, decoded)
-        elif suffix in _SEPARATORS or (column and column.casefold() != documents.TEXT) or _is_tabbed(decoded):
-            table = delimited.table(name, decoded, _SEPARATORS.get(suffix, "\t"), column)
-        else:
-            table = documents.plain_lines(name, decoded)
-        if not decoded.encoding.lower().startswith("utf"):
-            table.notes.append(f"Read as {decoded.encoding}.")
-        yield table, digest.hexdigest()
+        try:
+            # A byte that is not text goes through to the output as it is.
+            with text.as_text(copy, name, MAX_BYTES, newline="", errors="surrogateescape") as decoded:
+                yield _text_table(name, suffix, decoded, column), digest.hexdigest()
+        except UnicodeDecodeError as error:  # Which UTF-16 cannot do.
+            raise GatewayError(f"{name} is damaged {error.encoding}: {error.reason}. Save it again.") from error
 
 
-def _is_tabbed(decoded: TextIO) -> bool:
-    """Excel's "Unicode Text" is a TSV named .txt. Its header is terse, which a log's first line is not."""
+def _text_table(name: str, suffix: str, decoded: TextIO, column: str | None) -> Table:
+    if suffix in _JSON:
+        table = documents.json_table(name, decoded, is_named_lines=suffix != ".json")
+    elif suffix in _SEPARATORS or _has_header(decoded, column):
+        table = delimited.table(name, decoded, _SEPARATORS.get(suffix, "\t"), column)
+    else:
+        table = documents.plain_lines(name, decoded)
+    if not decoded.encoding.lower().startswith("utf"):
+        table.notes.append(f"Read as {decoded.encoding}.")
+    return table
+
+
+def _has_header(decoded: TextIO, column: str | None) -> bool:
     lines = [decoded.readline() for _ in range(2)]
     decoded.seek(0)
+    # Plain lines have the one column `text`.
+    if column and (column.casefold() != documents.TEXT or header.names(re.split(r'[,;\t|"]', lines[0]), column)):
+        return True
+    # Excel's "Unicode Text" is a TSV named .txt. Its header is terse, which a log's first line is not.
     names = lines[0].split("\t")
     is_header = all(0 < len(name.split()) <= 3 and name.strip('"')[:1].isalpha() for name in names)
     return is_header and len(names) > 1 and len(names) == len(lines[1].split("\t"))

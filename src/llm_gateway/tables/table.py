@@ -1,10 +1,14 @@
 """What every kind of input becomes."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..errors import GatewayError
+
+Cells = Sequence[object]
+
+MAX_COLUMNS = 1000
 
 
 class Number(str):
@@ -44,6 +48,11 @@ def same(heading: str, wanted: str) -> bool:
         return "".join(name.casefold().replace("_", " ").replace("-", " ").split())
 
     return plain(heading) == plain(wanted)
+
+
+def extent(cells: Cells) -> int:
+    """Up to the last cell that holds something."""
+    return next((n for n in range(len(cells), 0, -1) if as_text(cells[n - 1]).strip()), 0)
 
 
 def unused(name: str, taken: Iterable[str]) -> str:

@@ -2,6 +2,7 @@ import csv
 import datetime
 import io
 import json
+import zipfile
 
 import openpyxl
 import pytest
@@ -60,6 +61,92 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(read, content, column)
 
 def test_one_column_of_prose_is_not_split_at_its_commas(read):
     assert read("text\nyes, please\nno, thanks\n") == [{"text": "yes, please"}, {"text": "no, thanks"}]
+
+
+@pytest.mark.parametrize(
+    ("content", "count"),
+    [
+        ("who,said\n\nAda,fine\nBob,~\nCy,~\n", 3),
+        ("who,said\nAda,~\n\nCy,thanks\nDi,~\nEd,~\n", 4),
+        ("who,said\nAda,~\nBob,\nCy,thanks\nDi,~\nEd,~\n", 5),
+        ("said\r\r\nthanks\r\r\n~\r\r\n~\r\r\n", 3),
+        (",who,said\nx,Ada,fine\ny,Bob,~\nz,~,~\n", 3),
+        ("who,said,n\nA,ok,\nB,fine,none\n" + "C,x,1\n" * 5, 7),
+        ("customer message\nyes, please\nno, thanks\n", 2),
+        ("text\nyes,please\nno,thanks\n", 2),
+        ('text\none\n""\n\ntwo\n', 3),
+        ("~\n~ too\n", 2),
+        ("~,good\n~ too,bad\nok,good\n", 3),
+        ("1,hello\n", 1),
+        ("Survey results\n\ntext\n~\n", 1),
+        ("What did you like about us?\n~\n", 1),
+        ("Account,123\nPeriod,March\n\nwhen,sum\n2026-03-01,5\n", 1),
+    ],
+)
+def test_no_row_of_data_is_lost_as_a_title_or_a_header(read, content, count):
+    assert len(read(content.replace("~", "this is a rather long sentence"))) == count
+
+
+def test_a_value_that_equals_the_column_does_not_make_its_row_the_header(read):
+    assert read("id,kind\n1,text\n2,image\n", column="text")[0] == {"id": "1", "kind": "text"}
+
+
+@pytest.mark.parametrize("column", [None, "text"])
+def test_text_split_by_unquoted_commas_is_never_passed_off_as_whole(read, column):
+    fault = "the row has 4 cells, and the header 2"
+    assert read("id,text\n1,a, b, c\n2,d, e, f\n3,g\n", column=column)[:2] == [fault, fault]
+
+
+def test_a_comma_in_every_row_does_not_hide_the_semicolons(read):
+    assert read("Name, Vorname;Text\nA, B;hi\n") == [{"Name, Vorname": "A, B", "Text": "hi"}]
+
+
+def test_a_table_named_txt_is_known_by_its_column(read):
+    assert read(CLEAN, "in.txt", "text") == ROWS
+
+
+def test_a_cell_past_the_limit_is_refused_rather_than_cut_into_rows(read, monkeypatch):
+    monkeypatch.setattr(delimited, "MAX_CELL_CHARS", 50)
+    limit = csv.field_size_limit()
+    with pytest.raises(GatewayError, match="the limit"):
+        read(f'id,text\n1,"{"x" * 60}\nmore"\n')
+    csv.field_size_limit(limit)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "count"),
+    [
+        ("in.jsonl", '{oops\n{"text": "a"}\n', 2),
+        ("in.ndjson", '{"id": 1, "items": [{"a": 1}, {"a": 2}]}', 1),
+        ("in.json", '{"id": 1, "items": [{"a": 1}, {"a": 2}]}', 2),
+        ("in.json", '{"texts": ["a", "b"]}', 2),
+    ],
+)
+def test_json_gives_the_rows_that_its_author_meant(read, name, content, count):
+    assert len(read(content, name)) == count
+
+
+def workbook(*rows, edit=lambda xml: xml):
+    book = openpyxl.Workbook()
+    for cells in rows:
+        book.active.append(cells)
+    book.save(plain := io.BytesIO())
+    with zipfile.ZipFile(plain) as source, zipfile.ZipFile(edited := io.BytesIO(), "w") as target:
+        for name in source.namelist():
+            target.writestr(name, edit(source.read(name)) if "sheet1" in name else source.read(name))
+    return edited.getvalue()
+
+
+def test_a_margin_a_title_and_a_side_note_leave_a_sheet_readable(read):
+    content = workbook(
+        [None, "Title"], [None, "k", "t"], [None, 1, "a_x000D_\nb"], [None, 2, "y", "note"], [None, 3, "z"]
+    )
+    assert [row["t"] for row in read(content, "in.xlsx")] == ["a\r\nb", "y", "z"]
+
+
+def test_a_formula_that_shows_nothing_is_an_empty_cell(read):
+    content = workbook(["id", "t"], [1, '=""'], edit=lambda xml: xml.replace(b'r="B2"', b'r="B2" t="str"'))
+    assert read(content, "in.xlsx") == [{"id": 1, "t": ""}]
 
 
 def test_a_row_of_group_names_is_not_the_header(read):
@@ -131,6 +218,10 @@ def test_a_workbook_keeps_what_its_cells_show(read):
     [
         ("a.csv", "", "no rows"),
         ("a.xlsx", "text", "not a readable XLSX"),
+        pytest.param("a.csv", CLEAN.encode("utf-16") + b"\0", "damaged", id="cut-utf-16"),
+        pytest.param(
+            "a.xlsx", workbook([1], edit=lambda xml: xml.replace(b't="n"', b't="s"')), "not a readable", id="bad-sheet"
+        ),
         ("a.xls", "", "Save it as"),
         ("a.json", "[1,", "not valid JSON"),
     ],
