@@ -6,6 +6,9 @@ from typing import Protocol
 
 from ..completion import Usage
 
+HARMLESS_ROW = "."
+"""If the engine cannot do this one, no row is to blame."""
+
 
 @dataclass(frozen=True)
 class Example:

@@ -35,7 +35,7 @@ class Order:
         if not 2 <= len(self.labels) <= MAX_LABELS:
             raise UsageError(f"Give 2 to {MAX_LABELS} labels, not {len(self.labels)}.")
         for index, label in enumerate(self.labels):
-            if not label.strip() or len(label) > MAX_LABEL_CHARS or len(label.splitlines()) > 1:
+            if not label.strip() or len(label) > MAX_LABEL_CHARS or label.splitlines() != [label]:
                 raise UsageError(f"The label {label[:40]!r} must be one line of 1 to {MAX_LABEL_CHARS} characters.")
             if label in self.labels[:index]:
                 raise UsageError(f"The label {label!r} is given twice.")
@@ -44,5 +44,8 @@ class Order:
 def split_labels(text: str) -> list[str]:
     """`a,b,"c, d"`."""
     return [
-        label.strip() for row in csv.reader(io.StringIO(text), skipinitialspace=True) for label in row if label.strip()
+        label.strip()
+        for row in csv.reader(io.StringIO(text, None), skipinitialspace=True)
+        for label in row
+        if label.strip()
     ]

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import EngineFailedError, PromptTooLongError
 from ..progress import Progress
-from .job import Method, Outcome
+from .job import HARMLESS_ROW, Method, Outcome
 from .store import Kind, Store, key_of
 
 _MOST_FAILURES_IN_A_ROW = 5
@@ -68,7 +68,9 @@ class Runner:
             except EngineFailedError:
                 self._failures_in_a_row += 1
                 if self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
-                    raise  # It is the engine, not the row.
+                    # The engine, or the rows? A resumed run meets all its earlier bad rows in a row.
+                    await work(HARMLESS_ROW)
+                    self._failures_in_a_row = 0
                 self.crashed[key] = Outcome(error="the engine failed twice on this row")
 
         async def worker() -> None:

@@ -5,30 +5,27 @@ import json
 import os
 import shlex
 import time
-from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from .. import savings
 from ..batch import source as sources
 from ..batch.generation import Extraction, FreeText, GeneratedLabel
-from ..batch.job import Job, Meter, Method, Outcome
+from ..batch.job import Job, Meter, Method
 from ..batch.labelling import Labelling
 from ..batch.order import Order
+from ..batch.output import Output
 from ..batch.runner import Runner
 from ..batch.source import Source
-from ..batch.store import Store, key_of, open_store
+from ..batch.store import key_of, open_store
 from ..batch.summary import Summary
 from ..errors import GatewayError
 from ..files.guard import Guard
-from ..ledger import Entry
 from ..model import LocalModel, Model
 from ..program import command
 from ..progress import Progress
-from ..tables import writing
 from ..tables.reading import open_table
-from ..tables.table import as_text, unused
 from ..window import Window
 
 _UNCACHED = "The engine read the instruction and examples again for most rows, which is slow. See docs/batch.md."
@@ -66,7 +63,10 @@ async def batch(
         if meter.is_prefix_uncached and isinstance(model, LocalModel):
             summary.notes.append(_UNCACHED)
         if is_whole:
-            await progress.in_thread(_Output(output, source, method, runner, store, summary, entry).write)
+            result = Output(output, source, method.columns, is_labelled=bool(job.labels))
+            await progress.in_thread(lambda: result.write(runner, store, summary))
+            read, written = savings.tokens_in(result.bytes_read), savings.tokens_in(result.bytes_written)
+            entry.saving = replace(entry.saving, spared_input=read, spared_output=written)
         else:
             summary.done = runner.done
             summary.command = shlex.join([*command(), "batch", "--resume", "-o", str(output)])
@@ -132,50 +132,3 @@ def _portable(order: Order, guard: Guard, model: Model) -> Order:
         model=model.name,
         restart=False,
     )
-
-
-@dataclass(frozen=True)
-class _Output:
-    path: Path
-    source: Source
-    method: Method
-    runner: Runner
-    store: Store
-    summary: Summary
-    entry: Entry
-
-    def write(self) -> None:
-        headings = dict(self.source.table.headings)
-        ours = []
-        for name in (*self.method.columns, "error"):
-            ours.append(key := unused(name, [*headings, *headings.values()]))
-            headings[key] = key
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        draft = self.path.with_name(f".{self.path.name}.llm-gateway.tmp")
-        draft.unlink(missing_ok=True)  # Left by a run that was killed.
-        try:
-            self.summary.formulas_guarded = writing.write(draft, self.path.suffix, headings, self._rows(ours))
-            self.summary.finished = True
-            # With rows that the engine failed on, the batch stays open, and the same call tries them again.
-            self.store.publish(draft, None if self.runner.crashed else vars(self.summary))
-        finally:
-            draft.unlink(missing_ok=True)
-
-    def _rows(self, ours: list[str]) -> Iterator[Mapping[str, object]]:
-        read = written = 0
-        is_labelled = isinstance(self.method, Labelling | GeneratedLabel)
-        for number, row in enumerate(self.source.table.rows(), 1):
-            self.runner.progress.count("writing rows", number, self.source.total)
-            text = self.source.text(row)
-            outcome = self.runner.outcome(text) if text else Outcome(error=row.fault or "empty")
-            self.summary.add(number, text or "", outcome, is_labelled=is_labelled)
-            values = [outcome.fields.get(name) for name in self.method.columns]
-            if not outcome.error:
-                read += len(text or "") + savings.ROW_BYTES
-                written += (
-                    sum(len(as_text(value)) for value in values[: 1 if is_labelled else None]) + savings.ROW_BYTES
-                )
-            yield {**row.values, **dict(zip(ours, [*values, outcome.error], strict=True))}
-        self.entry.saving = replace(
-            self.entry.saving, spared_input=savings.tokens_in(read), spared_output=savings.tokens_in(written)
-        )

@@ -8,12 +8,17 @@ import sqlite3
 import subprocess
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from llm_gateway.batch import store
-from llm_gateway.errors import GatewayError, UsageError
+from llm_gateway.batch.job import Outcome
+from llm_gateway.batch.runner import Runner
+from llm_gateway.batch.schema import Schema
+from llm_gateway.errors import EngineFailedError, GatewayError, UsageError
 from llm_gateway.files.guard import Guard
+from llm_gateway.progress import Progress
 from llm_gateway.tasks.stats import stats
 from tests.support.world import eventually, text_of
 
@@ -126,11 +131,55 @@ async def test_nothing_but_our_own_untouched_output_is_ever_overwritten(fake):
         assert (fake.work / output).read_bytes() == before
 
 
-async def test_a_dead_engine_ends_the_run_instead_of_failing_every_row(fake):
-    lines(fake, *(f"end-early {n}" for n in range(20)))
-    with pytest.raises(GatewayError, match="failed twice"):
+async def run_rows(tmp_path, texts, fails):
+    async def do(text):
+        if fails(text):
+            raise EngineFailedError("failed twice")
+        return Outcome({"output": text})
+
+    with store.open_store(tmp_path, tmp_path / "out.csv", "out.csv") as kept:
+        runner = Runner(kept, 1, len(texts), Progress())
+        await runner.run(texts, SimpleNamespace(do=do))
+        return runner.outcome(texts[-1])
+
+
+async def test_a_dead_engine_ends_the_run_instead_of_failing_every_row(tmp_path):
+    with pytest.raises(EngineFailedError):
+        await run_rows(tmp_path, list("abcdefgh"), lambda text: True)
+
+
+async def test_earlier_bad_rows_do_not_stop_a_resumed_run(tmp_path):
+    texts = [f"{kind} {n}" for n in range(8) for kind in ("bad", "good")]
+    await run_rows(tmp_path, texts, lambda text: "bad" in text)
+    assert (await run_rows(tmp_path, [*texts, "new"], lambda text: "bad" in text)).fields == {"output": "new"}
+
+
+async def test_a_byte_that_is_not_text_reaches_the_output_but_not_the_model(fake):
+    fake.write("in.txt", "ééé ".encode() + b"\xff")
+    await fake.batch("in.txt")
+    assert asked(fake) == ["ééé \ufffd"]
+    assert b" \xff,a says done" in (fake.work / "out.csv").read_bytes()
+
+
+async def test_an_output_that_cannot_be_written_says_so_and_keeps_the_rows(fake):
+    lines(fake, "one")
+    (obstacle := fake.work / ".out.csv.llm-gateway.tmp").mkdir()
+    with pytest.raises(GatewayError, match="cannot be written"):
         await fake.batch("in.txt")
-    assert not (fake.work / "out.csv").exists()
+    obstacle.rmdir()
+    assert ((await fake.batch("in.txt")).done, asked(fake)) == (1, ["one"])
+
+
+@pytest.mark.parametrize(
+    ("field", "reply", "fault"),
+    [
+        ({"$ref": "#/$defs/n"}, '{"a": 1.5}', None),
+        ({"$ref": "#/$defs/n"}, '{"a": 1e999}', "it is not JSON"),
+        ({"$ref": "#/properties/a"}, '{"a": 1}', "a $ref in the schema leads to no definition"),
+    ],
+)
+def test_an_odd_schema_or_reply_fails_one_row_at_most(field, reply, fault):
+    assert Schema({"properties": {"a": field}, "$defs": {"n": {"type": "number"}}}).parse(reply)[1] == fault
 
 
 async def test_a_question_does_not_wait_for_the_batch(fake):
@@ -165,6 +214,9 @@ async def test_the_output_obeys_the_roots_and_the_edit_rules(fake, output):
         ({"schema": {"type": "string"}}, "must name its fields"),
         ({"schema": {"properties": {"a": {"type": "text"}}}}, "not valid JSON Schema"),
         ({"schema": {"properties": {"a": {"$ref": "other.json"}}}}, "another document"),
+        ({"schema": {"properties": {"a": {"$ref": "#/$defs/missing"}}}}, "leads to no definition"),
+        ({"schema": {"type": "array", "properties": {"a": {}}}}, "must name its fields"),
+        ({"schema": {"$schema": [], "properties": {"a": {}}}}, "not valid JSON Schema"),
         ({"column": "txt"}, "no column 'txt'. It has: 'id', 'text'"),
     ],
 )

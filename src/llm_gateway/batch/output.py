@@ -1,0 +1,62 @@
+"""The output: every input row with its outcome, written beside its place and moved there whole."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .. import savings
+from ..errors import GatewayError
+from ..tables import writing
+from ..tables.table import as_text, unused
+from .job import Outcome
+from .runner import Runner
+from .source import Source
+from .store import Store
+from .summary import Summary
+
+
+@dataclass
+class Output:
+    path: Path
+    source: Source
+    columns: Sequence[str]
+    is_labelled: bool
+    bytes_read: int = 0
+    bytes_written: int = 0
+    """Both are what Claude would have had to, for the rows that were done."""
+
+    def write(self, runner: Runner, store: Store, summary: Summary) -> None:
+        headings = dict(self.source.table.headings)
+        ours = []
+        for name in (*self.columns, "error"):
+            ours.append(key := unused(name, [*headings, *headings.values()]))
+            headings[key] = key
+        draft = self.path.with_name(f".{self.path.name}.llm-gateway.tmp")
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            draft.unlink(missing_ok=True)  # Left by a run that was killed.
+            try:
+                rows = self._rows(ours, runner, summary)
+                summary.formulas_guarded = writing.write(draft, self.path.suffix, headings, rows)
+                summary.finished = True
+                # With rows that the engine failed on, the batch stays open, and the same call tries them again.
+                store.publish(draft, None if runner.crashed else vars(summary))
+            finally:
+                draft.unlink(missing_ok=True)
+        except OSError as error:
+            raise GatewayError(
+                f"{summary.output} cannot be written: {error.strerror}. The rows are kept: see to that, and run again."
+            ) from error
+
+    def _rows(self, ours: list[str], runner: Runner, summary: Summary) -> Iterator[Mapping[str, object]]:
+        for number, row in enumerate(self.source.table.rows(), 1):
+            runner.progress.count("writing rows", number, self.source.total)
+            text = self.source.text(row) or ""
+            outcome = runner.outcome(text) if text else Outcome(error=row.fault or "empty")
+            summary.add(number, text, outcome, is_labelled=self.is_labelled)
+            values = [outcome.fields.get(name) for name in self.columns]
+            if not outcome.error:
+                answer = values[:1] if self.is_labelled else values
+                self.bytes_read += len(text) + savings.ROW_BYTES
+                self.bytes_written += sum(len(as_text(value)) for value in answer) + savings.ROW_BYTES
+            yield {**row.values, **dict(zip(ours, [*values, outcome.error], strict=True))}
