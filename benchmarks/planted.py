@@ -18,6 +18,7 @@ from pathlib import Path
 
 from . import ranking, rig
 
+STYLES = ["shared", "paraphrased"]
 # Each has the line, a question that shares a distinctive word with it, and one that shares no telling word.
 NEEDLES = {
     "log": [
@@ -128,9 +129,9 @@ def read(question: str, path: Path) -> tuple[str, float, float]:
     return output, time.perf_counter() - started, usage.ru_maxrss / 1000
 
 
-def trials(folder: Path, count: int, with_model: bool) -> None:
+def trials(folder: Path, count: int, styles: list[str], with_model: bool) -> None:
     haystacks = {kind: haystack(kind, 10_000_000) for kind in NEEDLES}
-    found = {"shared word": 0, "paraphrase": 0}
+    found = dict.fromkeys(styles, 0)
     for seed in range(count):
         rng, kind = random.Random(seed), list(NEEDLES)[seed % 3]
         word = "".join(rng.choice("bdfgklmnprstvz") + rng.choice("aeiou") for _ in range(rng.randint(2, 4))) + "x"
@@ -140,7 +141,9 @@ def trials(folder: Path, count: int, with_model: bool) -> None:
         lines, at = haystacks[kind], rng.randrange(len(haystacks[kind]))
         stamp = lines[at][:21] if kind == "log" else ""
         (path := folder / "input.txt").write_text("\n".join([*lines[:at], stamp + needle, *lines[at:]]))
-        for style, question in zip(found, questions, strict=True):
+        for style, question in zip(STYLES, questions, strict=True):
+            if style not in found:
+                continue
             output = read(question, path)[0] if with_model else ranking.evidence(question, [str(path)])
             found[style] += any(f":{at + 1}: " in line and needle.strip() in line for line in output.split("\n"))
     print(", ".join(f"{style}: {hits} of {count}" for style, hits in found.items()))
@@ -166,10 +169,13 @@ async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["trials", "scale"])
     parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--styles", nargs="+", choices=STYLES, default=STYLES)
     parser.add_argument("--no-model", action="store_true", help="ranking alone")
     options = parser.parse_args()
     async with rig.isolated() as folder:
-        scale(folder) if options.what == "scale" else trials(folder, options.count, not options.no_model)
+        scale(folder) if options.what == "scale" else trials(
+            folder, options.count, options.styles, not options.no_model
+        )
 
 
 if __name__ == "__main__":

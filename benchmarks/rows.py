@@ -122,3 +122,38 @@ async def generating(bench: Bench) -> None:
         prefix = [{"role": message.role, "content": message.content} for message in method.prefix]
         their_speed, _ = await _theirs(bench, texts, prefix, **({"format": schema} if schema else {}))
         _report(bench, f"{work}, {len(texts)} rows", speed, their_speed, None)
+
+
+async def hard_labels(bench: Bench) -> None:
+    """Without examples, among 77 labels, and where nine rows in ten have one label."""
+    truth = [row["label"] for row in _table(bench.data / "truth.csv")]
+    pairs = list(zip((row["text"] for row in _table(bench.data / "messages.csv")), truth, strict=True))
+    labels, examples = sorted({*truth}), str(bench.data / "examples.csv")
+
+    async def right(some: list[tuple[str, str]], **options: object) -> tuple[int, float]:
+        source = bench.folder / "some.jsonl"
+        source.write_text("".join(json.dumps({"text": text}) + "\n" for text, _ in some))
+        speed, rows = await _ours(bench, source, "Classify the customer's message by its intent.", **options)
+        return sum(row["label"] == label for row, (_, label) in zip(rows, some, strict=True)), speed
+
+    things, troubles = (
+        ["card", "cash", "transfer", "top_up", "account", "pin", "exchange", "request", "age", "apple", "lost", "refund"],
+        ["fee", "limit", "pending", "failed", "declined", "reverted"],
+    )
+    decoys = [f"{thing}_{trouble}" for thing in things for trouble in troubles if f"{thing}_{trouble}" not in labels]
+    for work, options in (
+        ("without examples", {"labels": labels}),
+        ("among 77 labels", {"labels": [*labels, *decoys][:77], "examples": examples}),
+    ):
+        count, speed = await right(pairs[:100], **options)
+        bench.report(Result(f"100 rows {work}", f"accuracy {count / 100:.2f}, {speed:.1f} rows/s", "", "", ""))
+
+    corrected = plain = total = 0
+    for label in labels:
+        skewed = [pair for pair in pairs if pair[1] == label][:41] + [pair for pair in pairs if pair[1] != label][:5]
+        corrected += (await right(skewed, labels=labels, examples=examples))[0]
+        for half in (skewed[::2], skewed[1::2]):  # Under 24 rows, nothing is corrected.
+            plain += (await right(half, labels=labels, examples=examples))[0]
+        total += len(skewed)
+    shown = f"{corrected / total:.3f}", "uncorrected", f"{plain / total:.3f}", f"{(corrected - plain) / total:+.3f}"
+    bench.report(Result("Accuracy with one label on nine rows in ten", *shown, "no lower", corrected >= plain))

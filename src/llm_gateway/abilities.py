@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .binary import Binary
+from .errors import GatewayError
+
+_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,12 @@ def examine(engine: Binary, architecture: str | None) -> Abilities:
         stub = Path(folder, "stub.gguf")
         stub.write_bytes(_stub(architecture or "llama"))
         verbose = ("-lv", "4") if "-lv" in flags else ()  # Newer builds list their instructions only then.
-        log = engine.run("--model", str(stub), "--host", "127.0.0.1", "--port", "0", *verbose).stdout
+        try:
+            log = engine.run(
+                "--model", str(stub), "--host", "127.0.0.1", "--port", "0", *verbose, seconds=_SECONDS
+            ).stdout
+        except GatewayError:  # It runs, as the probe has shown, but is slow to start. A real load will tell.
+            log = ""
     system_info = next((line for line in log.splitlines() if "system_info" in line), "")
     devices = engine.run("--list-devices").stdout if "--list-devices" in flags else ""
     return Abilities(
@@ -32,6 +40,13 @@ def examine(engine: Binary, architecture: str | None) -> Abilities:
         instructions=tuple(re.findall(r"\b(\w+) = 1 \|", system_info.partition("CPU :")[2])),
         gpus=tuple(re.findall(r"^ +(?!BLAS|CPU)(\w+: .+?) \(\d+ MiB", devices, re.MULTILINE)),
     )
+
+
+def require(engine: Binary, architecture: str | None, what: str) -> Abilities:
+    able = examine(engine, architecture)
+    if not able.knows_architecture:
+        raise GatewayError(f"{what} is too old for the {architecture} architecture.")
+    return able
 
 
 def _stub(architecture: str) -> bytes:

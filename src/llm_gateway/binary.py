@@ -31,7 +31,7 @@ class Binary:
     def stamp(self) -> str:
         return stamp(self.path)
 
-    def run(self, *arguments: str) -> subprocess.CompletedProcess[str]:
+    def run(self, *arguments: str, seconds: float = _RUN_SECONDS) -> subprocess.CompletedProcess[str]:
         """Run it to its end, in the environment that a sidecar gets. Raises if it cannot run at all."""
         try:
             result = subprocess.run(
@@ -43,7 +43,7 @@ class Binary:
                 stderr=subprocess.STDOUT,
                 text=True,
                 errors="replace",
-                timeout=_RUN_SECONDS,
+                timeout=seconds,
             )
         except (OSError, subprocess.TimeoutExpired) as error:
             raise GatewayError(f"{self.path} cannot be run: {error}. Run `llm-gateway setup`.") from error
@@ -102,7 +102,7 @@ def find(settings: Settings) -> Binary:
     if not path.is_file():
         raise GatewayError(
             f"LOCAL_LLM_SERVER_BIN names {path}, which is {'a folder' if path.is_dir() else 'missing'}. "
-            f"Point it at the {NAME} program, or unset it and run `llm-gateway setup`."
+            f"Point it at the {NAME} program, or unset it (and `server_bin` in config.toml) and run `llm-gateway setup`."
         )
     if not os.access(path, os.X_OK):
         raise GatewayError(f"{path} is not executable. Run `chmod +x {path}`.")

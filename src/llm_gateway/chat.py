@@ -209,6 +209,8 @@ def _error(body: Json, status: int) -> GatewayError:
     if details.get("type") == "exceed_context_size_error" and "n_ctx" in details:
         return too_long(details["n_prompt_tokens"], details["n_ctx"])
     message = f"The server answered {status}: {str(details.get('message', details))[:300].rstrip('.')}."
+    if "maximum context length" in message:  # vLLM's and OpenAI's words for it.
+        return PromptTooLongError(f"The prompt is too long: {message}")
     # A sidecar that was respawned has another key.
     if status >= httpx.codes.INTERNAL_SERVER_ERROR or status == httpx.codes.UNAUTHORIZED:
         return BrokenReplyError(message)

@@ -9,7 +9,7 @@ OUTPUT_WEIGHT = 5
 """Claude's output costs five times its input. Savings are stated in input tokens."""
 
 MOST_READ_BYTES = 30_000
-"""Without the gateway Claude would search a big file, not read it all, and a command's output ends here."""
+"""Without the gateway Claude would search a big file, not read it all, and is shown this much of a command's output."""
 
 ROW_BYTES = 5
 """A row's number and separators, which Claude would read and write along with it."""

@@ -98,6 +98,11 @@ async def test_a_refused_prompt_gives_both_numbers(complete):
         await complete(json.dumps({"error": error}).encode(), status=400)
 
 
+async def test_another_servers_words_for_a_long_prompt_are_understood(complete):
+    with pytest.raises(PromptTooLongError, match="4096"):
+        await complete(b'{"message": "This model\'s maximum context length is 4096 tokens."}', status=400)
+
+
 @pytest.mark.parametrize(("status", "retried"), [(400, False), (404, False), (503, True)])
 async def test_only_the_servers_own_failures_are_worth_a_retry(complete, status, retried):
     with pytest.raises(GatewayError, match=f"{status}: no") as raised:

@@ -23,6 +23,8 @@ def option(name):
 
 
 MODEL = Path(option("--model"))
+if MODEL.name == "stub.gguf":  # It is being asked whether it knows an architecture.
+    sys.exit("unknown model architecture" if b"future" in MODEL.read_bytes() else "no tensors")
 SETUP = json.loads(MODEL.read_bytes()[4:])
 JOURNAL = MODEL.with_name("journal.jsonl")
 ALIAS = option("--alias")

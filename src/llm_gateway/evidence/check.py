@@ -28,6 +28,7 @@ _ABSENCE = re.compile(
     r"|say|stated|specif|list|provid|seen|in the)\w*",
     re.IGNORECASE,
 )
+_TELLING = re.compile(r"\d+|[a-z]{4}|[^\W\0-\x7f]{2}")
 LONGEST_REASON = 55
 _HARMLESS = {"ci", "e.g", "i.e", "i", "ok"}
 
@@ -49,6 +50,8 @@ def fault(answer: str, evidence: Sequence[Cited], *, read_everything: bool) -> s
     for word, number in _SPELT.items():
         if re.search(rf"(?<!non-)\b{word}\b", answer, re.IGNORECASE) and not (is_shown(word) or is_shown(str(number))):
             return "it gave a number that the evidence does not contain"
+    if not any(word in shown for word in _TELLING.findall(answer.casefold())):
+        return "it had no word in common with the evidence"
     if not read_everything and not all(found[0].casefold() in shown for found in _ABSENCE.finditer(answer)):
         return "it claimed an absence, but read only a part"
     return None

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-from .. import binary, hardware
+from .. import abilities, binary, hardware
 from ..errors import GatewayError
 from ..progress import Progress
 from . import child
@@ -37,6 +37,8 @@ class Build:
     source: Path | None = None
     """A checkout of llama.cpp. None downloads one."""
     cuda_compiler: str | None = None
+    architecture: str | None = None
+    """The new engine has to know it."""
     program: str = binary.NAME
 
     def __post_init__(self) -> None:
@@ -51,7 +53,7 @@ class Build:
     def size(self) -> int:
         return 0 if self.source or (self._work / "source").exists() else _CARRIER_BYTES
 
-    def install(self, progress: Progress) -> Path:
+    def install(self, progress: Progress) -> None:
         """The working engine is replaced last, and only by one that runs."""
         if not hardware.compiler():
             raise GatewayError(
@@ -64,6 +66,8 @@ class Build:
                 built = self._compile(self.source or self._fetch(log, progress), log, progress)
                 if (trial := binary.at(built).run("--help")).returncode:
                     raise GatewayError(f"The new {self.program} does not run: {trial.stdout.strip()[-200:]}")
+                if self.architecture:
+                    abilities.require(binary.at(built), self.architecture, "This llama.cpp")
             except GatewayError:
                 shutil.rmtree(self._work)  # Only a build that was interrupted is worth going on with.
                 raise
@@ -71,7 +75,6 @@ class Build:
                 (draft / "bin").mkdir()
                 shutil.copy2(built, draft / "bin")
             shutil.rmtree(self._work)
-        return self.prefix
 
     @property
     def _work(self) -> Path:

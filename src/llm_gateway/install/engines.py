@@ -1,8 +1,7 @@
 """Chooses the fastest engine that this machine can have."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from .. import abilities, binary, hardware
@@ -14,9 +13,6 @@ if TYPE_CHECKING:
     from .prebuilt import Prebuilt
 
 Kind = Literal["prebuilt gpu", "build gpu", "build cpu", "prebuilt cpu"]
-
-# No earlier conda-forge build knows the architecture. This spares a large download that could not work.
-_FIRST_BUILD = {"gemma4": 8607}
 
 
 @dataclass(frozen=True)
@@ -50,12 +46,12 @@ def installed(settings: Settings, architecture: str | None) -> Kind | Literal["o
     """What the engine in use is, if it can load such a model."""
     try:
         engine = binary.find(settings)
-        able = abilities.examine(engine, architecture)
-        if not able.knows_architecture:
-            raise GatewayError(f"{engine.path} is too old for {architecture} models.")
+        able = abilities.require(engine, architecture, str(engine.path))
     except GatewayError as error:
         if settings.server_bin:  # It would outrank anything that we install.
-            raise GatewayError(f"{error} LOCAL_LLM_SERVER_BIN names it: unset that to have one installed.") from error
+            raise GatewayError(
+                f"{error} LOCAL_LLM_SERVER_BIN or config.toml names it: unset that to get another."
+            ) from error
         return None
     if not settings.server_bin and engine.path.is_relative_to(binary.native_dir(settings)):
         return "build gpu" if able.gpus else "build cpu"
@@ -72,21 +68,18 @@ def wanted(order: list[Kind], current: Kind | Literal["own"] | None) -> list[Kin
 
 
 def candidates(
-    kinds: list[Kind], settings: Settings, machine: Machine, architecture: str | None
-) -> Iterator["Build | Prebuilt | GatewayError"]:
+    kinds: list[Kind], settings: Settings, machine: Machine, architecture: str | None, say: Callable[[str], None]
+) -> Iterator["Build | Prebuilt"]:
     """Looks each one up only when the one before it has failed."""
     for kind in kinds:
         if kind.startswith("build"):
-            yield Build(binary.native_dir(settings), None, machine.cuda_compiler if kind == "build gpu" else None)
+            cuda_compiler = machine.cuda_compiler if kind == "build gpu" else None
+            yield Build(binary.native_dir(settings), None, cuda_compiler, architecture)
             continue
         from . import prebuilt
 
         try:
             gpu = machine.gpu if kind == "prebuilt gpu" else None
-            yield prebuilt.plan(binary.prebuilt_dir(settings), gpu, _FIRST_BUILD.get(architecture or "", 0))
+            yield prebuilt.plan(binary.prebuilt_dir(settings), gpu, architecture)
         except GatewayError as error:
-            yield error
-
-
-def forced(settings: Settings, machine: Machine, source: Path | None) -> Build:
-    return Build(binary.native_dir(settings), source, machine.cuda_compiler)
+            say(str(error))

@@ -10,19 +10,22 @@ import rattler
 from rattler import exceptions
 from rattler.install import InstallerReporter
 
-from .. import binary
+from .. import abilities, binary
 from ..errors import GatewayError
 from ..hardware import Gpu
 from ..progress import Progress
 from .staging import exclusive, need_space, staged
 
 _UNPACKED_RATIO = 5
+# No earlier build knows the architecture. This spares a large download that could not work.
+_FIRST_BUILD: dict[str | None, int] = {"gemma4": 8607}
 
 
 @dataclass(frozen=True)
 class Prebuilt:
     prefix: Path
     records: list[rattler.RepoDataRecord]
+    architecture: str | None
 
     @property
     def size(self) -> int:
@@ -33,7 +36,7 @@ class Prebuilt:
         engine = next(record for record in self.records if record.name.normalized == "llama.cpp")
         return f"conda-forge's llama.cpp b{engine.version} ({engine.build})"
 
-    def install(self, progress: Progress) -> Path:
+    def install(self, progress: Progress) -> None:
         # The package cache outlasts a run that was killed, and is dropped after one that was not.
         cache = self.prefix.with_name(".packages")
         with exclusive(self.prefix.parent), staged(self.prefix) as draft:
@@ -50,12 +53,11 @@ class Prebuilt:
                 asyncio.run(installing)
             except exceptions.InstallerError as error:
                 raise GatewayError(f"The engine could not be installed: {error}. Run the command again.") from error
-            binary.at(draft / "bin" / binary.NAME).probe()
+            abilities.require(binary.at(draft / "bin" / binary.NAME), self.architecture, self.description)
             shutil.rmtree(cache, ignore_errors=True)
-        return self.prefix
 
 
-def plan(prefix: Path, gpu: Gpu | None = None, oldest: int = 0) -> Prebuilt:
+def plan(prefix: Path, gpu: Gpu | None = None, architecture: str | None = None) -> Prebuilt:
     system = [package.into_generic() for package in rattler.VirtualPackage.detect()]
     if gpu and gpu.cuda_version and not any(package.name.normalized == "__cuda" for package in system):
         # Under WSL2 the driver's library may be on no search path.
@@ -66,9 +68,10 @@ def plan(prefix: Path, gpu: Gpu | None = None, oldest: int = 0) -> Prebuilt:
         )
     # Every build for Apple silicon has Metal.
     flavour = "cuda*" if gpu and gpu.kind == "cuda" else "*" if sys.platform == "darwin" else "cpu*"
-    spec = f"llama.cpp >={oldest} {flavour}"
+    spec = f"llama.cpp >={_FIRST_BUILD.get(architecture, 0)} {flavour}"
     try:
-        return Prebuilt(prefix, asyncio.run(rattler.solve(["conda-forge"], [spec], virtual_packages=system)))
+        records = asyncio.run(rattler.solve(["conda-forge"], [spec], virtual_packages=system))
+        return Prebuilt(prefix, records, architecture)
     except exceptions.SolverError as error:
         kind = gpu.kind.upper() if gpu else "CPU"
         raise GatewayError(f"conda-forge has no {kind} engine that suits this machine and this model.") from error

@@ -5,7 +5,7 @@ import os
 import shlex
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -95,48 +95,38 @@ class Setup:
         machine, chosen = engines.Machine.detect(), self._settings
         if self._options.must_build:
             if chosen.server_bin:
-                raise GatewayError("LOCAL_LLM_SERVER_BIN would outrank the new engine. Unset it, and build again.")
-            self._put_in(engines.forced(chosen, machine, self._options.source))
+                raise GatewayError("LOCAL_LLM_SERVER_BIN, or server_bin in config.toml, outranks a build. Unset it.")
+            build = Build(binary.native_dir(chosen), self._options.source, machine.cuda_compiler, architecture)
+            self._confirm(build)
+            self._put_in(build)
             return
-        current = engines.installed(chosen, architecture)
-        kinds = engines.wanted(engines.preference(machine, may_build=self._options.may_build), current)
-        for fault in self._try_each(engines.candidates(kinds, chosen, machine, architecture), architecture):
-            self._user.say(str(fault))
-        if not (current := engines.installed(chosen, architecture)):
-            raise GatewayError(
-                f"No engine that can load {architecture} models could be installed. "
-                "Install a C++ compiler, and run `llm-gateway setup --build`."
-            )
-        if machine.gpu and current.endswith("cpu"):
-            self._user.say(f"The {machine.gpu.name} is not used. Install the CUDA toolkit, and run `setup --build`.")
-        elif machine.has_avx2 and current == "prebuilt cpu":
-            self._user.say("This engine has no AVX. With a C++ compiler, `llm-gateway setup` builds a faster one.")
-
-    def _try_each(
-        self, candidates: Iterator["Build | Prebuilt | GatewayError"], architecture: str | None
-    ) -> Iterator[GatewayError]:
-        """Installs the first that works, and yields what was wrong with those before it."""
-        for candidate in candidates:
-            if isinstance(candidate, GatewayError):
-                yield candidate
-                continue
+        order = engines.preference(machine, may_build=self._options.may_build)
+        kinds = engines.wanted(order, engines.installed(chosen, architecture))
+        for candidate in engines.candidates(kinds, chosen, machine, architecture, self._user.say):
             self._confirm(candidate)
             try:
-                with self._user.working() as progress:
-                    prefix = candidate.install(progress)
+                self._put_in(candidate)
+                break
             except GatewayError as error:
-                yield error
-                continue
-            if prefix != binary.native_dir(self._settings):  # An unusable build of ours would outrank it.
-                shutil.rmtree(binary.native_dir(self._settings), ignore_errors=True)
-            if engines.installed(self._settings, architecture):
-                return
-            yield GatewayError(f"{candidate.description} is too old for {architecture} models.")
+                self._user.say(str(error))
+        self._judge(engines.installed(chosen, architecture), machine)
 
-    def _put_in(self, build: Build) -> None:
-        self._confirm(build)
+    def _put_in(self, engine: "Build | Prebuilt") -> None:
         with self._user.working() as progress:
-            build.install(progress)
+            engine.install(progress)
+        if not isinstance(engine, Build):  # An unusable build of ours would outrank it.
+            shutil.rmtree(binary.native_dir(self._settings), ignore_errors=True)
+
+    def _judge(self, kind: str | None, machine: engines.Machine) -> None:
+        if kind is None:
+            raise GatewayError(
+                "No engine that can load the model could be installed. "
+                "Install a C++ compiler, and run `llm-gateway setup --build`."
+            )
+        if machine.gpu and kind.endswith("cpu"):
+            self._user.say(f"The {machine.gpu.name} is not used. Install the CUDA toolkit, and run `setup --build`.")
+        elif machine.has_avx2 and kind == "prebuilt cpu":
+            self._user.say("This engine has no AVX. With a C++ compiler, `llm-gateway setup` builds a faster one.")
 
     def _confirm(self, *more: Download) -> None:
         downloads, self._pending = [*more, *self._pending], []

@@ -99,6 +99,7 @@ async def test_the_result_keeps_within_max_chars(fake, max_chars):
     ("answer", "is_passed_on"),
     [
         ("The zebrafish tank is at 24 degrees.", True),
+        ("undefined", False),
         ("It is at 2400 degrees.", False),
         ("It is at nine degrees.", False),
         ("See tank_config.py for it.", False),

@@ -89,6 +89,12 @@ def test_a_failed_build_leaves_the_working_engine_in_place(fake, build):
     assert fake.cli("ask", "x").stdout == "a says done\n"
 
 
+def test_a_build_too_old_for_the_model_is_not_installed(fake, build):
+    (fake.models / "new.gguf").write_bytes(b"GGUF general.architecture\x08\0\0\0\x06" + bytes(7) + b"future")
+    assert "too old for the future architecture" in fake.cli(*build, "--model", "new").stderr
+    assert not (fake.project / "vendor/native").exists()
+
+
 async def test_a_killed_build_takes_its_compiler_along_and_finishes_on_the_next_run(fake, build):
     (fake.root / "slow").touch()
     setup, pid = fake.start(*build), fake.root / "compiler.pid"
