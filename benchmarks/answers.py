@@ -111,7 +111,8 @@ async def profile(bench: Bench) -> None:
         await sidecar.ask(prompt, 400)
         wall, spent = (time.perf_counter() - started) * 1000, sidecar.timings
         read = f"{spent['prompt_ms']:.0f} ms to read {spent['prompt_n']} tokens"
-        written = f"{spent['predicted_ms']:.0f} ms to write {spent['predicted_n']}, {spent.get('draft_n_accepted', 0)} of them speculated"
+        guessed = spent.get("draft_n_accepted", 0)
+        written = f"{spent['predicted_ms']:.0f} ms to write {spent['predicted_n']}, {guessed} of them speculated"
         bench.report(Result(f"Profile of {name}", f"{wall:.0f} ms", "the engine", f"{read}, {written}", ""))
 
 

@@ -136,10 +136,8 @@ async def hard_labels(bench: Bench) -> None:
         speed, rows = await _ours(bench, source, "Classify the customer's message by its intent.", **options)
         return sum(row["label"] == label for row, (_, label) in zip(rows, some, strict=True)), speed
 
-    things, troubles = (
-        ["card", "cash", "transfer", "top_up", "account", "pin", "exchange", "request", "age", "apple", "lost", "refund"],
-        ["fee", "limit", "pending", "failed", "declined", "reverted"],
-    )
+    things = ("card", "cash", "transfer", "top_up", "account", "pin", "exchange", "request", "age", "app", "lost", "id")
+    troubles = ("fee", "limit", "pending", "failed", "declined", "reverted")
     decoys = [f"{thing}_{trouble}" for thing in things for trouble in troubles if f"{thing}_{trouble}" not in labels]
     for work, options in (
         ("without examples", {"labels": labels}),

@@ -102,7 +102,7 @@ def find(settings: Settings) -> Binary:
     if not path.is_file():
         raise GatewayError(
             f"LOCAL_LLM_SERVER_BIN names {path}, which is {'a folder' if path.is_dir() else 'missing'}. "
-            f"Point it at the {NAME} program, or unset it (and `server_bin` in config.toml) and run `llm-gateway setup`."
+            f"Point it at {NAME}, or unset it (and `server_bin` in config.toml) and run `llm-gateway setup`."
         )
     if not os.access(path, os.X_OK):
         raise GatewayError(f"{path} is not executable. Run `chmod +x {path}`.")

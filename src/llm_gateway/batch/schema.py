@@ -50,7 +50,7 @@ class Schema:
             fault = next(self._validator.iter_errors(value), None)
         except (RecursionError, Unresolvable):
             return None, "a $ref in the schema leads to no definition"
-        return value, fault and f"{fault.json_path}: {fault.message[:200]}"
+        return value, f"{fault.json_path}: {fault.message[:200]}" if fault else None
 
 
 def compact(value: object) -> str:
