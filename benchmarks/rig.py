@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import random
 import socket
 import statistics
 import subprocess
@@ -76,12 +77,11 @@ class Times:
 
 
 async def interleaved(rounds: int, **contenders: Callable[[int], Awaitable[object]]) -> dict[str, Times]:
-    """Each round runs every contender once, and the order rotates. A first round warms up, untimed."""
+    """Each round runs every contender once, in a shuffled order. A first round warms up, untimed."""
     names = list(contenders)
     times = {name: Times([]) for name in names}
     for number in range(rounds + 1):
-        shift = number % len(names)
-        for name in names[shift:] + names[:shift]:
+        for name in random.Random(number).sample(names, len(names)):
             await asyncio.sleep(0.02)  # What one contender does after its answer is not the next one's time.
             started = time.perf_counter()
             reply = await contenders[name](number)
