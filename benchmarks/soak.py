@@ -23,7 +23,6 @@ from llm_gateway_supervisor.processes import is_alive
 from . import rig
 
 HANG_SECONDS = 300
-PROMPT = "Count from one to twenty."
 TOKENS = 4
 WORDS = 1
 
@@ -56,8 +55,8 @@ class Report:
 
 
 class Soak:
-    def __init__(self, models: list[str], seed: int, pause: float) -> None:
-        self.models, self.pause = models, pause
+    def __init__(self, models: list[str], prompt: str, seed: int, pause: float) -> None:
+        self.models, self.prompt, self.pause = models, prompt, pause
         self.random = random.Random(seed)
         self.config = settings.load().daemon
         self.report = Report()
@@ -100,7 +99,7 @@ class Soak:
         return time.monotonic() - started
 
     async def ask(self, window: rig.Client, model: str) -> str:
-        return await rig.call(window, "ask_local_llm", prompt=PROMPT, model=model, max_tokens=TOKENS, think=False)
+        return await rig.call(window, "ask_local_llm", prompt=self.prompt, model=model, max_tokens=TOKENS, think=False)
 
     async def phase(self, requests: int, targets: list[str]) -> None:
         self.left = requests
@@ -206,13 +205,17 @@ class Soak:
 async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs=2, help="two installed models that answer differently, and greedily")
+    # Batching changes the rounding, which can tip a close choice and would count as the wrong model.
+    parser.add_argument(
+        "--prompt", default="Count from one to twenty.", help="each model must be sure of its first word"
+    )
     parser.add_argument("--requests", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--pause", type=float, default=5, help="mean seconds between faults")
     options = parser.parse_args()
     async with rig.isolated():
         names = [catalog.find(settings.load(), name).name for name in options.models]
-        report = await Soak(names, options.seed, options.pause).run(options.requests)
+        report = await Soak(names, options.prompt, options.seed, options.pause).run(options.requests)
     print(json.dumps(asdict(report), indent=2))
     sys.exit(not report.is_clean)
 

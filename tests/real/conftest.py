@@ -23,9 +23,10 @@ async def ollama(real, ollama_binary):
             return False
 
     await eventually(is_up)
-    (real.root / "Modelfile").write_text(f"FROM {(real.models / 'small.gguf').resolve()}\nPARAMETER temperature 0")
+    (real.root / "Modelfile").write_text(f"FROM {(real.models / 'small.gguf').resolve()}")
     subprocess.run([ollama_binary, "create", "smol"], cwd=real.root, env=variables, check=True, **quiet)
-    entries = f'[remote]\nurl = "http://{address}"\nmodel = "smol"\n[absent]\nurl = "http://{address}/v1/"\n'
+    entries = f'[remote]\nurl = "http://{address}"\nmodel = "smol"\ntemperature = 0\n'
+    entries += f'[absent]\nurl = "http://{address}/v1/"\n'
     (real.models / "models.toml").write_text(entries)
     real.set(model="remote")
     yield real

@@ -82,12 +82,13 @@ def save(writer):
 
 
 # llama-server takes this for a reasoning template, so that a model with no training for it "thinks".
-# Its added words make the same weights answer differently, so that a mix-up of the two models shows.
+# With thinking off it begins the answer, so the same weights say something else, and a mix-up of models shows.
 THINKING_TEMPLATE = (
-    "{% for m in messages %}<|im_start|>{{ m.role }}\n{% if m.role == 'user' %}Tell me a story. {% endif %}"
+    "{% for m in messages %}<|im_start|>{{ m.role }}\n"
     "{% if m.reasoning_content %}<think>{{ m.reasoning_content }}</think>{% endif %}"
     "{{ m.content }}<|im_end|>\n{% endfor %}"
-    "{% if add_generation_prompt %}<|im_start|>assistant\n{% if enable_thinking %}<think>{% endif %}{% endif %}"
+    "{% if add_generation_prompt %}<|im_start|>assistant\n{% if enable_thinking %}<think>{% else %}Once upon a{% endif %}"
+    "{% endif %}"
 )
 
 
