@@ -1,7 +1,8 @@
 """What clients and the daemon say to each other: one JSON object per line, named by its `type`.
 
 A connection opens with `Acquire`, `Inspect`, `Retire` or `Stop`. The last three, and the `version` of the
-first, never change, so that any release can inspect, replace or stop any other.
+first, never change, so that any release can inspect, replace or stop any other. Each side ignores the fields
+that it does not know, so a new field with a default needs no new `VERSION`.
 """
 
 import json
@@ -32,6 +33,8 @@ class Launch:
     """The models to suggest when this one does not fit."""
     environment: dict[str, str] = field(default_factory=dict, compare=False)
     """The asking window's, so that mending a variable there mends the next start."""
+    needs: int = field(default=0, compare=False)
+    """Bytes of GPU memory, when wholly offloaded. 0 if that is unknown, or not to be checked."""
 
 
 @dataclass(frozen=True)
