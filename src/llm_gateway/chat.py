@@ -10,10 +10,10 @@ from typing import Any
 
 import httpx
 
-from . import sse
+from . import refusals, sse
 from .completion import Listener, Reply, Request, Usage
 from .defuse import defuse, restore
-from .errors import BrokenReplyError, GatewayError, PromptTooLongError
+from .errors import BrokenReplyError, RefusedError
 from .reasoning import Splitter
 
 Json = dict[str, Any]
@@ -33,6 +33,8 @@ class Server:
     on_event: Callable[[], None] = lambda: None
     """Called whenever the server has sent something."""
     slowed: str | None = None
+    omitted: frozenset[str] = frozenset()
+    """Fields that this server refuses."""
 
     @property
     def headers(self) -> dict[str, str]:
@@ -51,8 +53,9 @@ async def complete(server: Server, request: Request, listener: Listener) -> Repl
     """Only a whole reply is returned."""
     reader = _Reader(listener, Reply(max_tokens=request.max_tokens, slowed=server.slowed))
     url = f"{server.url}/chat/completions"
+    body = {name: value for name, value in _body(server, request).items() if name not in server.omitted}
     with _network_errors(server):
-        async with server.http.stream("POST", url, json=_body(server, request), headers=server.headers) as response:
+        async with server.http.stream("POST", url, json=body, headers=server.headers) as response:
             await _check(response)
             async for event in _events(response, doze=server.is_sidecar and listener.on_text is None):
                 server.on_event()
@@ -130,7 +133,7 @@ class _Reader:
 
     def take(self, event: Json) -> None:
         if event.get("error"):
-            raise _error(event, httpx.codes.INTERNAL_SERVER_ERROR)
+            raise refusals.error_in_stream(event)
         if reading := event.get("prompt_progress"):
             self._listener.on_note(f"reading the prompt: {reading['processed']} of {reading['total']} tokens")
         for choice in event.get("choices") or ():
@@ -151,6 +154,9 @@ class _Reader:
     def finish(self) -> Reply:
         if self._finish_reason is None:
             raise BrokenReplyError("The reply ended before the answer was whole.")
+        if self._finish_reason == "content_filter":
+            brief = "the server's content filter stopped the answer"
+            raise RefusedError(f"There is no whole answer: {brief}. Reword the prompt, or try another model.", brief)
         if self._finish_reason not in ("stop", "length"):
             raise BrokenReplyError(f"The server ended the answer with {self._finish_reason!r}.")
         self._add(*self._splitter.finish())
@@ -200,28 +206,7 @@ async def _check(response: httpx.Response) -> None:
         body = _parse(response.content)
     except BrokenReplyError:
         body = {"error": response.text[:200].strip() or response.reason_phrase}
-    raise _error(body, response.status_code)
-
-
-def _error(body: Json, status: int) -> GatewayError:
-    error = body.get("error") or body
-    details: Json = error if isinstance(error, dict) else {"message": error}
-    if details.get("type") == "exceed_context_size_error" and "n_ctx" in details:
-        return too_long(details["n_prompt_tokens"], details["n_ctx"])
-    message = f"The server answered {status}: {str(details.get('message', details))[:300].rstrip('.')}."
-    if "maximum context length" in message:  # vLLM's and OpenAI's words for it.
-        return PromptTooLongError(f"The prompt is too long: {message}")
-    # A sidecar that was respawned has another key.
-    if status >= httpx.codes.INTERNAL_SERVER_ERROR or status == httpx.codes.UNAUTHORIZED:
-        return BrokenReplyError(message)
-    return GatewayError(f"{message} Check the request, or run `llm-gateway doctor`.")
-
-
-def too_long(prompt_tokens: int, context: int) -> PromptTooLongError:
-    return PromptTooLongError(
-        f"The prompt is too long: it has {prompt_tokens} tokens, and the context holds {context}, answer included. "
-        "Nothing was cut. Shorten it, or raise LOCAL_LLM_CTX_SIZE where the model allows."
-    )
+    raise refusals.error_of(body, response.status_code, response.headers)
 
 
 @contextmanager

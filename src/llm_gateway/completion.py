@@ -75,3 +75,5 @@ class Listener:
     """Gets each piece of reasoning and of answer as it arrives."""
     on_restart: Callable[[], None] = lambda: None
     """The text so far is void: the request is being sent again."""
+    on_wait: Callable[[str], None] | None = None
+    """Gets the notes on a busy server, in place of `on_note`."""

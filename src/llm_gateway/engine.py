@@ -11,7 +11,7 @@ from llm_gateway_supervisor import client
 from llm_gateway_supervisor.errors import LeaseLostError
 from llm_gateway_supervisor.protocol import Acquire
 
-from . import chat, launch
+from . import chat, launch, refusals
 from .completion import Listener, Reply, Request
 from .errors import BrokenReplyError, EngineFailedError, PromptTooLongError
 from .model import LocalModel, Model, RemoteModel
@@ -47,7 +47,7 @@ class Engine:
 
     async def complete(self, model: Model, request: Request, listener: Listener) -> Reply:
         if request.size > MAX_PROMPT_BYTES:
-            raise PromptTooLongError(f"The prompt is too long: the limit is {MAX_PROMPT_BYTES} bytes. Shorten it.")
+            raise too_many_bytes()
         if isinstance(model, RemoteModel):
             return await self.remote.complete(model, request, listener)
         bound = _most_tokens(request)
@@ -103,6 +103,10 @@ class Engine:
             ) from error
 
 
+def too_many_bytes() -> PromptTooLongError:
+    return PromptTooLongError.because(f"the limit is {MAX_PROMPT_BYTES} bytes", "Shorten it.")
+
+
 def _most_tokens(request: Request) -> int:
     """A free upper bound on prompt and answer together: no token is shorter than a byte."""
     return request.size + _TEMPLATE_TOKENS + _TOKENS_PER_MESSAGE * len(request.messages) + request.max_tokens
@@ -112,8 +116,8 @@ async def _fit(server: chat.Server, request: Request, context: int) -> Request:
     """Lower `max_tokens` to what the prompt leaves of the context."""
     prompt_tokens = len(await chat.tokenize(server, await chat.render(server, request), is_start=True))
     if request.prompt_limit and prompt_tokens > request.prompt_limit:
-        raise chat.too_long(prompt_tokens, request.prompt_limit)
+        raise refusals.too_long(prompt_tokens, request.prompt_limit)
     left = context - prompt_tokens - 1
     if left < min(request.max_tokens, MIN_ANSWER_TOKENS):
-        raise chat.too_long(prompt_tokens, context)
+        raise refusals.too_long(prompt_tokens, context)
     return replace(request, max_tokens=min(request.max_tokens, left))

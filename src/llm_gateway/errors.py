@@ -9,12 +9,28 @@ class UsageError(GatewayError):
     """An argument is wrong in itself. The command line exits with 2."""
 
 
-class PromptTooLongError(GatewayError):
+class RefusedError(GatewayError):
+    """This request is not taken, though another may be. `brief` is the cause alone, for a row's `error`."""
+
+    def __init__(self, message: str, brief: str | None = None) -> None:
+        super().__init__(message)
+        self.brief = brief or message
+
+
+class HintRefusedError(RefusedError):
+    """The server's complaint names fields that the request can do without."""
+
+    def __init__(self, message: str, brief: str, fields: frozenset[str]) -> None:
+        super().__init__(message, brief)
+        self.fields = fields
+
+
+class PromptTooLongError(RefusedError):
     """The prompt leaves no room for an answer in the model's context."""
 
-    @property
-    def brief(self) -> str:
-        return str(self).removeprefix("The prompt is too long: ").partition(". ")[0]
+    @classmethod
+    def because(cls, brief: str, advice: str) -> "PromptTooLongError":
+        return cls(f"The prompt is too long: {brief}. {advice}", brief)
 
 
 class EngineFailedError(GatewayError):
@@ -23,6 +39,18 @@ class EngineFailedError(GatewayError):
 
 class BrokenReplyError(GatewayError):
     """The server failed, or its reply is not whole. A second try may work."""
+
+
+class BusyError(BrokenReplyError):
+    """The server asks to be tried later: after `seconds`, if it has said."""
+
+    def __init__(self, message: str, seconds: float | None) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+
+
+class StillBusyError(GatewayError):
+    """A request has waited for a busy server as long as it may."""
 
 
 class TooLargeError(GatewayError):

@@ -2,21 +2,27 @@
 
 import os
 import ssl
+from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import httpx
 
-from . import chat
-from .completion import Listener, Message, Reply, Request
-from .errors import BrokenReplyError, EngineFailedError, GatewayError, PromptTooLongError
+from . import chat, truncation
+from .completion import Listener, Reply, Request
+from .errors import BrokenReplyError, EngineFailedError, GatewayError, HintRefusedError
 from .model import RemoteModel
+from .waiting import Line
 
 _TIMEOUT = httpx.Timeout(600, connect=10)
-_MOST_BYTES_PER_TOKEN = 6
 
 
 class Remote:
+    def __init__(self) -> None:
+        self._lines = defaultdict[str, Line](Line)
+        self._omitted = defaultdict[tuple[str, str], frozenset[str]](frozenset)
+
     @cached_property
     def _http(self) -> httpx.AsyncClient:
         # No proxy may see a prompt. llama-server closes after a stream, so a kept connection would only fail.
@@ -36,38 +42,46 @@ class Remote:
             )
 
     async def complete(self, model: RemoteModel, request: Request, listener: Listener) -> Reply:
-        server = self._server(model)
+        quiet = Listener(on_wait=listener.on_wait or listener.on_note)
+        reply = await self._send(model, request, listener)
+        await truncation.check(model, request, reply.usage.prompt_tokens, lambda probe: self._send(model, probe, quiet))
+        return reply
+
+    async def _send(self, model: RemoteModel, request: Request, listener: Listener) -> Reply:
+        """Once more after a failure, and as often as it takes while the server is busy."""
+
+        async def patiently() -> Reply:
+            attempt = partial(self._send_what_it_takes, model, request, listener)
+            return await self._lines[model.name].send(model.name, attempt, listener)
+
         try:
-            try:
-                reply = await chat.complete(server, request, listener)
-            except BrokenReplyError:
-                listener.on_restart()
-                reply = await chat.complete(server, request, listener)
-            if await _was_cut(server, request, reply.usage.prompt_tokens, model.context):
-                raise PromptTooLongError(
-                    f"The prompt is too long: {model.url} cut its {request.size} bytes to "
-                    f"{reply.usage.prompt_tokens} tokens, so the answer was discarded. "
-                    "Shorten it, or give the model a larger context on that server."
-                )
+            with suppress(BrokenReplyError):
+                return await patiently()
+            listener.on_restart()
+            return await patiently()
         except BrokenReplyError as error:
             raise _unusable(model, error) from error
-        return reply
+
+    async def _send_what_it_takes(self, model: RemoteModel, request: Request, listener: Listener) -> Reply:
+        """Some servers name one unknown field at a time."""
+        key = (model.url, model.served_name)
+        omitted = self._omitted[key]
+        while True:
+            try:
+                reply = await chat.complete(replace(self._server(model), omitted=omitted), request, listener)
+            except HintRefusedError as error:
+                if error.fields <= omitted:
+                    raise
+                omitted |= error.fields
+            else:
+                self._omitted[key] |= omitted  # Only now: a complaint about the prompt may have quoted a field.
+                return reply
 
     def _server(self, model: RemoteModel) -> chat.Server:
         key = os.environ.get(model.key_variable, "").strip() if model.key_variable else None
         if key is not None and not (key and key.isascii() and key.isprintable()):
             raise GatewayError(f"{model.name} takes its key from {model.key_variable}, which holds none. Set it.")
         return chat.Server(self._http, model.url, key, model.served_name, model.sampling, is_sidecar=False)
-
-
-async def _was_cut(server: chat.Server, request: Request, tokens: int, context: int) -> bool:
-    """Ollama cuts a prompt down to its context, and says nothing. A count that looks like a context size is
-    therefore tested: if a longer prompt counts no more, it was cut."""
-    if not tokens or (tokens % 256 and tokens < context and request.size < tokens * _MOST_BYTES_PER_TOKEN):
-        return False
-    *earlier, last = request.messages
-    longer = replace(request, messages=(*earlier, Message(last.role, last.content + " 1 2 3 4")), max_tokens=1)
-    return (await chat.complete(server, longer, Listener())).usage.prompt_tokens <= tokens
 
 
 def _unusable(model: RemoteModel, error: Exception) -> GatewayError:

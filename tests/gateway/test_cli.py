@@ -1,7 +1,12 @@
 import json
+import os
+import pty
+import socket
+import subprocess
 
 import pytest
 
+from llm_gateway.engine import MAX_PROMPT_BYTES
 from tests.support.world import eventually
 
 
@@ -14,8 +19,31 @@ def test_the_answer_goes_to_stdout_and_the_footer_to_stderr(fake):
     assert "Net saving" in fake.cli("stats").stdout
 
 
+def test_piped_or_redirected_text_follows_the_prompt(fake):
+    fake.cli("ask", "Sum up", input="one\ntwo\n")
+    with fake.write("notes.txt", "\ufeffthree").open() as notes:
+        fake.cli("ask", "Sum up", input=None, stdin=notes)
+    fake.cli("ask", "Sum up", input="\n")
+    assert fake.prompts() == ["Sum up\n\none\ntwo\n", "Sum up\n\nthree", "Sum up"]
+
+
+@pytest.mark.parametrize("pair", [pty.openpty, lambda: [each.detach() for each in socket.socketpair()]])
+def test_ask_never_waits_on_a_terminal_or_a_socket(fake, pair):
+    ours, theirs = pair()
+    assert fake.cli("ask", "hello", input=None, stdin=theirs).stdout == "a says done\n"
+    os.close(ours)
+    os.close(theirs)
+
+
+@pytest.mark.parametrize("prompt", ["-", "hello"])
+def test_piped_text_past_the_limit_is_refused_and_not_cut(fake, prompt):
+    result = fake.cli("ask", prompt, input=" " * (MAX_PROMPT_BYTES + 1) + "end")
+    assert (result.returncode, fake.prompts()) == (1, [])
+    assert f"the limit is {MAX_PROMPT_BYTES} bytes" in result.stderr
+
+
 def test_ask_streams(fake):
-    asking = fake.start("ask", "hold it")
+    asking = fake.start("ask", "hold it", stdin=subprocess.DEVNULL)
     assert asking.stdout.read(6) == "a says"
     fake.release("it")
     assert asking.stdout.read() == " done\n"

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..completion import Listener, Message, Reply, Request
@@ -15,12 +15,15 @@ from .schema import Schema, compact
 
 _LEAST_TOKENS = 512
 
+_OnWait = Callable[[str], None] | None
+
 
 class FreeText:
     columns: Sequence[str] = ("output",)
 
-    def __init__(self, job: Job, engine: Engine, model: Model, meter: Meter) -> None:
+    def __init__(self, job: Job, engine: Engine, model: Model, meter: Meter, on_wait: _OnWait = None) -> None:
         self._job, self._engine, self._model, self._meter = job, engine, model, meter
+        self._listener = Listener(on_wait=on_wait)
         turns = [Message("system", f"{job.instruction}\n{self._format()}")]
         for example in job.examples:
             turns += [Message("user", example.input), Message("assistant", self._reply_for(example.output))]
@@ -28,12 +31,12 @@ class FreeText:
 
     async def prepare(self, sample: Sequence[str]) -> None:
         try:  # This also loads the model and caches the prefix.
-            await self._engine.complete(self._model, replace(self._request(HARMLESS_ROW), max_tokens=1), Listener())
+            await self._engine.complete(self._model, replace(self._request(HARMLESS_ROW), max_tokens=1), self._listener)
         except PromptTooLongError as error:
             raise PromptTooLongError(f"The instruction and examples leave no room for a row. {error}") from error
 
     async def do(self, text: str) -> Outcome:
-        reply = await self._engine.complete(self._model, self._request(text), Listener())
+        reply = await self._engine.complete(self._model, self._request(text), self._listener)
         self._meter.add(reply.usage)
         if reply.cut_off:
             return Outcome(error=f"too long: the output did not end within {reply.max_tokens} tokens")
@@ -57,11 +60,11 @@ class FreeText:
 
 
 class Extraction(FreeText):
-    def __init__(self, job: Job, engine: Engine, model: Model, meter: Meter) -> None:
+    def __init__(self, job: Job, engine: Engine, model: Model, meter: Meter, on_wait: _OnWait = None) -> None:
         assert job.schema is not None
         self._schema = Schema(job.schema)
         self.columns = self._schema.fields
-        super().__init__(job, engine, model, meter)
+        super().__init__(job, engine, model, meter, on_wait)
 
     def _request(self, text: str) -> Request:
         return replace(super()._request(text), schema=self._job.schema)
@@ -84,9 +87,9 @@ class Extraction(FreeText):
 
 
 class GeneratedLabel(Extraction):
-    def __init__(self, job: Job, engine: Engine, model: Model, meter: Meter) -> None:
+    def __init__(self, job: Job, engine: Engine, model: Model, meter: Meter, on_wait: _OnWait = None) -> None:
         schema = {"type": "object", "properties": {"label": {"enum": list(job.labels)}}, "required": ["label"]}
-        super().__init__(replace(job, schema=schema), engine, model, meter)
+        super().__init__(replace(job, schema=schema), engine, model, meter, on_wait)
         self.columns = COLUMNS
 
     def _request(self, text: str) -> Request:

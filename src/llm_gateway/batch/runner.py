@@ -5,7 +5,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any
 
-from ..errors import EngineFailedError, PromptTooLongError
+from ..errors import EngineFailedError, PromptTooLongError, RefusedError, StillBusyError
 from ..progress import Progress
 from .job import HARMLESS_ROW, Method, Outcome
 from .store import Kind, Store, key_of
@@ -36,7 +36,7 @@ class Runner:
         async def do(text: str) -> dict[str, object]:
             return vars(await method.do(text))
 
-        await self._each(texts, "outcome", do, lambda error: vars(Outcome(error=f"too long: {error.brief}")))
+        await self._each(texts, "outcome", do, lambda error: vars(Outcome(error=error)))
 
     async def survey(self, texts: Sequence[str], score: Callable[[str], Awaitable[Any]]) -> list[Any]:
         """A first look at some rows, which is kept like an outcome. Falsy for a row that could not be done."""
@@ -55,7 +55,7 @@ class Runner:
         texts: Iterable[str | None],
         kind: Kind,
         work: Callable[[str], Awaitable[Any]],
-        too_long: Callable[[PromptTooLongError], Any],
+        failed: Callable[[str], Any],
     ) -> None:
         rows, running = iter(texts), set[bytes]()
 
@@ -64,7 +64,14 @@ class Runner:
                 self._store.put(kind, key, await work(text))
                 self._failures_in_a_row = 0
             except PromptTooLongError as error:
-                self._store.put(kind, key, too_long(error))
+                self._store.put(kind, key, failed(f"too long: {error.brief}"))
+            except RefusedError as error:
+                # The row, or the job? A key or a quota that has run out must not be written down as bad rows.
+                await work(HARMLESS_ROW)
+                self._store.put(kind, key, failed(f"refused: {error.brief}"))
+            except StillBusyError:
+                await work(HARMLESS_ROW)  # A row that alone exceeds a limit on tokens per minute is never taken.
+                self.crashed[key] = Outcome(error="busy: the server kept putting this row off")
             except EngineFailedError:
                 self._failures_in_a_row += 1
                 if self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:

@@ -1,6 +1,8 @@
 """`llm-gateway ask`."""
 
 import asyncio
+import os
+import stat
 import sys
 
 import click
@@ -28,13 +30,12 @@ def ask(
     show_reasoning: bool,
     as_json: bool,
 ) -> None:
-    """Ask the local model. With - as PROMPT, read it from standard input."""
-    from ..engine import MAX_PROMPT_BYTES
+    """Ask the local model. Text that is piped in follows PROMPT. With - as PROMPT, it is the whole prompt."""
     from ..tasks import ask as task
 
-    if prompt == "-":
-        prompt = sys.stdin.buffer.read(MAX_PROMPT_BYTES + 1).decode(errors="replace")
-    question = task.Question(prompt, system, max_tokens, show_reasoning, model, not no_think)
+    piped = _read_input() if sys.stdin and (prompt == "-" or _is_input_piped()) else ""
+    prompt, attached = (piped, "") if prompt == "-" else (prompt, piped)
+    question = task.Question(prompt, system, max_tokens, show_reasoning, model, not no_think, attached)
     with showing_progress() as display:
         printer = _Printer(display, show_reasoning)
         say = display.progress.say
@@ -49,6 +50,22 @@ def ask(
         print_json({"request_id": answer.request_id, "model": answer.model} | shown)
     else:
         click.echo(answer.footer, err=True)
+
+
+def _is_input_piped() -> bool:
+    """A terminal may never end, and nor may the socket that many programs leave open for their children."""
+    mode = os.fstat(sys.stdin.fileno()).st_mode
+    return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
+
+
+def _read_input() -> str:
+    from ..engine import MAX_PROMPT_BYTES, too_many_bytes
+
+    os.set_blocking(sys.stdin.fileno(), True)  # Or a pause in the writer would pass for the end.
+    data = sys.stdin.buffer.read(MAX_PROMPT_BYTES + 1)
+    if len(data) > MAX_PROMPT_BYTES:
+        raise too_many_bytes()
+    return data.decode("utf-8-sig", errors="replace")
 
 
 class _Printer:

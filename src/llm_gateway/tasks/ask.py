@@ -21,12 +21,18 @@ class Question:
     include_reasoning: bool = False
     model: str | None = None
     think: bool = True
+    attached: str = ""
+    """Follows the prompt. The caller did not write it, so it counts as no cost."""
 
     def __post_init__(self) -> None:
-        if not self.prompt.strip():
+        if not self.text.strip():
             raise UsageError("The prompt is empty. Give the question to ask.")
         if not 1 <= self.max_tokens <= MOST_TOKENS:
             raise UsageError(f"max_tokens must be from 1 to {MOST_TOKENS}, not {self.max_tokens}.")
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(part for part in (self.prompt, self.attached) if part.strip())
 
 
 @dataclass(frozen=True)
@@ -65,7 +71,7 @@ async def ask(window: Window, question: Question, listener: Listener) -> Answer:
     model = window.model(question.model)
     messages = (
         Message("system", question.system_prompt or DEFAULT_SYSTEM_PROMPT),
-        Message("user", question.prompt),
+        Message("user", question.text),
     )
     # With a seed, a retry after a crash can write the same words again, and a stream can go on where it was.
     request = Request(messages, question.max_tokens, question.think, seed=random.getrandbits(31))
@@ -75,7 +81,7 @@ async def ask(window: Window, question: Question, listener: Listener) -> Answer:
         reply = await window.engine.complete(model, request, listener)
         entry.usage = reply.usage
         if not reply.answer:
-            raise _no_answer(model.name, reply)
+            raise _no_answer(model.name, question, reply)
         answer = Answer(question, entry.id, model.name, reply)
         # Claude is spared composing the answer, but pays to read it and to write it out again.
         written = savings.tokens(reply.answer)
@@ -83,10 +89,14 @@ async def ask(window: Window, question: Question, listener: Listener) -> Answer:
         return answer
 
 
-def _no_answer(model: str, reply: Reply) -> GatewayError:
-    if reply.reasoning or reply.cut_off:
+def _no_answer(model: str, question: Question, reply: Reply) -> GatewayError:
+    if reply.reasoning:
         return GatewayError(
             f"{model} used {reply.usage.completion_tokens} tokens on reasoning and gave no answer. "
-            "Raise max_tokens, or set think: false (--no-think)."
+            f"Raise max_tokens, or {'set think: false (--no-think)' if question.think else 'try another model'}."
+        )
+    if reply.cut_off:
+        return GatewayError(
+            f"max_tokens ({reply.max_tokens}) cut {model} off before the first character of its answer. Raise it."
         )
     return GatewayError(f"{model} gave an empty answer. Reword the prompt, or try another model.")
