@@ -13,15 +13,12 @@ from typing import Self
 
 import psutil
 
-from . import cores, logs, processes
+from . import cores, guard, logs, processes
 from .config import DaemonConfig
 from .errors import StartError
 from .ports import HOST
 from .protocol import Launch
 
-# Leads the sidecar's process group. Its input is a pipe from the daemon, which closes however the daemon
-# dies. Unlike PR_SET_PDEATHSIG, this works on macOS too.
-_GUARD = "trap '' HUP INT TERM; read _; kill -s KILL 0"
 _GRACE_SECONDS = 2
 _PREDECESSOR_SECONDS = 10
 
@@ -42,8 +39,8 @@ class Sidecar:
     async def spawn(cls, launch: Launch, arguments: Sequence[str], port: int, config: DaemonConfig) -> Self:
         alias = _alias_prefix(config) + secrets.token_hex(8)
         key = config.api_key or secrets.token_urlsafe(32)
-        guard = await asyncio.create_subprocess_exec(
-            "/bin/sh", "-c", _GUARD, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, env={}, process_group=0
+        leader = await asyncio.create_subprocess_exec(
+            *guard.command("KILL"), stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, env={}, process_group=0
         )
         try:
             with logs.open_fresh(config.sidecar_log) as log:
@@ -57,14 +54,14 @@ class Sidecar:
                     stdin=DEVNULL,
                     stdout=log,
                     stderr=STDOUT,
-                    process_group=guard.pid,
+                    process_group=leader.pid,
                 )
         except BaseException as error:
-            await _dismiss(guard)
+            await _dismiss(leader)
             if isinstance(error, OSError | ValueError):
                 raise StartError(f"{launch.binary} cannot be run: {error}. Run `llm-gateway doctor`.") from error
             raise
-        return cls(process, guard, port, alias, key)
+        return cls(process, leader, port, alias, key)
 
     @property
     def url(self) -> str:
@@ -137,7 +134,7 @@ def _alias_prefix(config: DaemonConfig) -> str:
     return f"llm-gateway-{hashlib.sha256(os.fsencode(config.state_dir)).hexdigest()[:8]}-"
 
 
-async def _dismiss(guard: Process) -> None:
-    assert guard.stdin
-    guard.stdin.close()
-    await guard.wait()
+async def _dismiss(leader: Process) -> None:
+    assert leader.stdin
+    leader.stdin.close()
+    await leader.wait()

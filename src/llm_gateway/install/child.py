@@ -6,16 +6,16 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TextIO
 
-from ..errors import GatewayError
+from llm_gateway_supervisor import guard
 
-# As for the sidecar, but with SIGTERM, on which make and ninja remove what they have half written.
-_GUARD = "trap '' HUP INT; read _; kill -s TERM 0"
+from ..errors import GatewayError
 
 
 def run(command: Sequence[str | Path], log: TextIO, on_line: Callable[[str], None] = lambda line: None) -> None:
     first_error = last_line = ""
     with (
-        subprocess.Popen(["/bin/sh", "-c", _GUARD], stdin=subprocess.PIPE, process_group=0) as guard,
+        # On SIGTERM, make and ninja remove what they have half written.
+        subprocess.Popen(guard.command("TERM"), stdin=subprocess.PIPE, process_group=0) as leader,
         subprocess.Popen(
             command,
             env=os.environ | {"LC_ALL": "C"},
@@ -24,11 +24,11 @@ def run(command: Sequence[str | Path], log: TextIO, on_line: Callable[[str], Non
             stderr=subprocess.STDOUT,
             text=True,
             errors="replace",
-            process_group=guard.pid,
+            process_group=leader.pid,
         ) as child,
     ):
         assert child.stdout
-        assert guard.stdin
+        assert leader.stdin
         try:
             for line in child.stdout:
                 log.write(line)
@@ -37,6 +37,6 @@ def run(command: Sequence[str | Path], log: TextIO, on_line: Callable[[str], Non
                 first_error = first_error or (last_line if "error:" in line.lower() or "CMake Error" in line else "")
             child.wait()
         finally:
-            guard.stdin.close()
+            leader.stdin.close()
     if child.returncode:
         raise GatewayError(f"The build failed: {(first_error or last_line)[:300]} Log: {log.name}")
