@@ -6,6 +6,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from llm_gateway_supervisor import devices
+
 from .binary import Binary
 from .errors import GatewayError
 
@@ -34,19 +36,12 @@ def examine(engine: Binary, architecture: str | None) -> Abilities:
         except GatewayError:  # It runs, as the probe has shown, but is slow to start. A real load will tell.
             log = ""
     system_info = next((line for line in log.splitlines() if "system_info" in line), "")
-    devices = engine.run("--list-devices").stdout if "--list-devices" in flags else ""
+    listing = engine.run("--list-devices").stdout if "--list-devices" in flags else ""
     return Abilities(
         knows_architecture="unknown model architecture" not in log,
         instructions=tuple(re.findall(r"\b(\w+) = 1 \|", system_info.partition("CPU :")[2])),
-        gpus=tuple(re.findall(r"^ +(?!BLAS|CPU)(\w+: .+?) \(\d+ MiB", devices, re.MULTILINE)),
+        gpus=tuple(map(str, devices.parse(listing))),
     )
-
-
-def require(engine: Binary, architecture: str | None, what: str) -> Abilities:
-    able = examine(engine, architecture)
-    if not able.knows_architecture:
-        raise GatewayError(f"{what} is too old for the {architecture} architecture.")
-    return able
 
 
 def _stub(architecture: str) -> bytes:

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-_WSL_DRIVER = "/usr/lib/wsl/lib"  # Often not on PATH.
+from llm_gateway_supervisor import nvidia
+
 _METAL_SHARE = 2 / 3  # Of a Mac's memory, which is about what Metal may use.
 
 
@@ -20,18 +21,19 @@ class Gpu:
     name: str
     memory: int | None
     cuda_version: str | None = None
+    compute_capability: float | None = None
+    """The oldest card's."""
 
 
 def gpu() -> Gpu | None:
     if sys.platform == "darwin" and platform.machine() == "arm64":
         return Gpu("metal", "Apple silicon", int(memory() * _METAL_SHARE))
-    listing = _nvidia_smi("--query-gpu=name,memory.total", "--format=csv,noheader,nounits")
-    cards = [line.rpartition(",") for line in listing.splitlines() if "," in line]
-    if not cards:
+    if not (cards := nvidia.cards("memory.total")):
         return None
-    mebibytes = sum(int(size) for _, _, size in cards if size.strip().isdigit())
-    version = re.search(r"CUDA (?:UMD )?Version: *([\d.]+)", _nvidia_smi())
-    return Gpu("cuda", cards[0][0].strip(), mebibytes * 2**20 or None, version[1] if version else None)
+    total = int(sum(size or 0 for _, size in cards)) * 2**20
+    version = re.search(r"CUDA (?:UMD )?Version: *([\d.]+)", nvidia.smi())
+    capability = min((each for _, each in nvidia.cards("compute_cap") if each), default=None)
+    return Gpu("cuda", cards[0][0], total or None, version[1] if version else None, capability)
 
 
 def memory() -> int:
@@ -53,17 +55,4 @@ def compiler() -> str | None:
 
 
 def cuda_compiler() -> str | None:
-    return _which("nvcc", "/usr/local/cuda/bin")
-
-
-def _nvidia_smi(*arguments: str) -> str:
-    if not (program := _which("nvidia-smi", _WSL_DRIVER)):
-        return ""
-    try:
-        return subprocess.run([program, *arguments], capture_output=True, text=True, timeout=20, check=True).stdout
-    except (OSError, subprocess.SubprocessError):
-        return ""
-
-
-def _which(program: str, usual_folder: str) -> str | None:
-    return shutil.which(program) or shutil.which(program, path=usual_folder)
+    return shutil.which("nvcc") or shutil.which("nvcc", path="/usr/local/cuda/bin")

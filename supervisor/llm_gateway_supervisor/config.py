@@ -16,6 +16,7 @@ _LONGEST_SOCKET_PATH = 100  # sun_path holds 108 bytes on Linux and 104 on macOS
 class DaemonConfig:
     state_dir: Path
     port: int = DEFAULT_PORT
+    """0 for any free one."""
     port_required: bool = False
     """The user chose the port, so another one will not do."""
     idle_seconds: float = 600

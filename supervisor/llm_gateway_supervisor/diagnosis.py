@@ -1,10 +1,11 @@
 """Turns a dead llama-server's output into the cause and the next step."""
 
 import re
+import shlex
 import signal
 from pathlib import Path
 
-from .errors import OutOfMemoryError, StartError, SupervisorError, TransientStartError
+from .errors import OutOfMemoryError, StartError, SupervisorError, TransientStartError, UnfitEngineError
 from .protocol import Launch
 
 _DOCTOR = "Run `llm-gateway doctor`."
@@ -16,10 +17,13 @@ _MEMORY = re.compile(
     r"|Insufficient Memory|ALLOC_FAILED",
     re.I,
 )
+# An engine that knows an architecture's name may still expect the tensors and keys of its earlier files.
 _TOO_NEW = re.compile(
-    r"unknown (?:model architecture|pre-tokenizer type)|invalid ggml type|only supports up to version"
-    r"|wrong number of tensors"
+    r"(?:unknown|unsupported) model architecture|unknown (?:pre-)?tokenizer|invalid ggml type"
+    r"|only supports up to version|wrong number of tensors|too many tensors created|missing tensor"
+    r"|tensor '[^']+' (?:not found|has wrong shape)|key not found in model|key \S+ has wrong (?:type|array length)"
 )
+_NO_KERNELS = re.compile(r"no kernel image is available|PTX was compiled with an unsupported toolchain")
 _TRUNCATED = re.compile(r"not within the file bounds|failed to read|unexpectedly reached end of file")
 _BAD_FLAG = re.compile(r"error: invalid argument|error while handling argument")
 _POISONED = re.compile(r"Compute error|backend is in error state")
@@ -47,11 +51,11 @@ def failed_start(launch: Launch, output: str, status: int | None, log: Path) -> 
         return f"llama-server could not load {launch.name}: {cause}. {step} Log: {log}"
 
     if message := broken_binary(launch.binary, launch.library_dir, output, status):
-        return StartError(f"{message} Log: {log}")
+        return UnfitEngineError(f"{message} Log: {log}", message.rstrip("."))
     if line := _first_line(_BAD_FLAG, output):
         return StartError(say(line, "Correct the model's flags in models.toml, or update the engine."))
-    if line := _first_line(_TOO_NEW, output):
-        return StartError(say(f"the model is too new for this engine ({line})", _REBUILD))
+    if cause := _unfitness(output):
+        return UnfitEngineError(say(cause, _replace_engine(launch)), cause)
     if line := _first_line(_TRUNCATED, output):
         step = "Delete it, and download it again with `llm-gateway pull`."
         return StartError(say(f"its file is truncated or damaged ({line})", step))
@@ -67,6 +71,8 @@ def crash(launch: Launch, output: str, fate: str, log: Path) -> SupervisorError:
     tail = "\n".join(output.splitlines()[-40:])
     if line := _first_line(_MEMORY, tail):
         return OutOfMemoryError(f"llama-server ran out of memory ({line}). {_make_room(launch)} Log: {log}")
+    if line := _first_line(_NO_KERNELS, output):  # With no warm-up, the first request is the first to meet this.
+        return SupervisorError(f"llama-server has no code for this GPU ({line}). {_replace_engine(launch)} Log: {log}")
     line = _first_line(_ERROR, tail)
     return SupervisorError(f"llama-server {fate}{f' ({line})' if line else ''}. Log: {log}")
 
@@ -80,6 +86,21 @@ def gpu_fault(output: str) -> str | None:
     """The engine carries on without its GPU, as often after a suspend, and only its log says so."""
     found = _NO_GPU.search(output)
     return found and f"on CPU: {found[1]} did not start"
+
+
+def _unfitness(output: str) -> str | None:
+    if line := _first_line(_TOO_NEW, output):
+        return f"the engine is too old for this model ({line})"
+    if line := _first_line(_NO_KERNELS, output):
+        return f"the engine has no code for this GPU ({line})"
+    return None
+
+
+def _replace_engine(launch: Launch) -> str:
+    return (
+        f"Run `llm-gateway setup --model {shlex.quote(launch.name)}`, "
+        "which installs an engine that loads it, and makes it the default model."
+    )
 
 
 def _make_room(launch: Launch) -> str:

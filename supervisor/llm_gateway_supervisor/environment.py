@@ -3,11 +3,14 @@
 import os
 import sys
 
+from . import nvidia
 from .ticks import TICK_VARIABLE
 
-LIBRARY_PATH = "DYLD_LIBRARY_PATH" if sys.platform == "darwin" else "LD_LIBRARY_PATH"
+# DYLD_LIBRARY_PATH would outrank even full paths, and hand Apple's frameworks a package's own libiconv.
+LIBRARY_PATH = "DYLD_FALLBACK_LIBRARY_PATH" if sys.platform == "darwin" else "LD_LIBRARY_PATH"
+_DISPLACED_DEFAULT = "/usr/local/lib:/usr/lib" if sys.platform == "darwin" else ""
 
-_NAMES = {"HOME", "PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", LIBRARY_PATH}
+_NAMES = {"HOME", "PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "DYLD_LIBRARY_PATH", LIBRARY_PATH}
 _GPU_PREFIXES = ("CUDA_", "GGML_", "HIP_", "HSA_", "ROCR_", "ROCM_", "VK_", "ONEAPI_", "SYCL_", "ZES_")
 _PYTHON_NAMES = {"PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE", TICK_VARIABLE}
 
@@ -23,7 +26,9 @@ def for_daemon() -> dict[str, str]:
 def for_engine(library_dir: str) -> dict[str, str]:
     variables = _allowed(_NAMES)
     # A binary that was moved has a dead RUNPATH. An empty entry would mean the current folder.
-    folders = [library_dir, *variables.get(LIBRARY_PATH, "").split(os.pathsep)]
+    folders = [library_dir, *variables.get(LIBRARY_PATH, _DISPLACED_DEFAULT).split(os.pathsep)]
+    if os.path.isdir(nvidia.WSL_DRIVER):  # WSL2 tells the linker of it only where ldconfig is in use.
+        folders.append(nvidia.WSL_DRIVER)
     variables[LIBRARY_PATH] = os.pathsep.join(filter(None, folders))
     # Newer engines read llama.cpp/config.ini below this folder, and nothing can exist below a device.
     variables["XDG_CONFIG_HOME"] = os.devnull

@@ -13,6 +13,14 @@ class StartError(SupervisorError):
     """llama-server did not come up."""
 
 
+class UnfitEngineError(StartError):
+    """This engine is broken, too old for the model, or has no code for the GPU. Another might do."""
+
+    def __init__(self, message: str, cause: str) -> None:
+        super().__init__(message)
+        self.cause = cause
+
+
 class TransientStartError(StartError):
     """It died for no reason that a second start is sure to meet again."""
 

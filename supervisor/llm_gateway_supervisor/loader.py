@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
-from . import diagnosis, logs, ports, readiness
+from . import diagnosis, gpu_memory, logs, ports, readiness
 from .config import DaemonConfig
 from .errors import OutOfMemoryError, StartError, TransientStartError
 from .protocol import Launch
@@ -29,21 +30,16 @@ class Loader:
             await wait_for_predecessors(self._config)
             self._is_first = False
         outgrown, self.outgrown = self.outgrown, None
-        if launch != outgrown or launch.fitted_arguments is None:
-            retrying = AsyncRetrying(
-                retry=retry_if_exception_type(TransientStartError),
-                stop=stop_after_attempt(3),
-                wait=wait_exponential(multiplier=0.1, exp_base=10, max=1),
-                reraise=True,
-            )
-            try:
-                return await retrying(self._start, launch, launch.arguments)
-            except OutOfMemoryError:
-                if launch.fitted_arguments is None:
-                    raise
-        sidecar = await self._start(launch, launch.fitted_arguments)
-        sidecar.slowed = sidecar.slowed or "partly on CPU"
-        return sidecar
+        shortage = await gpu_memory.shortage(launch)
+        if launch.fitted_arguments is None:
+            return _slowed(await self._start_whole(launch), f"short of memory ({shortage})" if shortage else None)
+        if shortage:
+            sidecar = await self._start(launch, (*shortage.fit_flags, *launch.fitted_arguments))
+            return _slowed(sidecar, f"partly on CPU ({shortage})")
+        if launch != outgrown:
+            with suppress(OutOfMemoryError):
+                return await self._start_whole(launch)
+        return _slowed(await self._start(launch, launch.fitted_arguments), "partly on CPU")
 
     async def unload(self) -> None:
         if self.sidecar:
@@ -56,6 +52,15 @@ class Loader:
         if diagnosis.is_poisoned(logs.read(self._config.sidecar_log)):
             return False
         return await readiness.is_ready(sidecar, self._http, connect_seconds=2)
+
+    async def _start_whole(self, launch: Launch) -> Sidecar:
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(TransientStartError),
+            stop=stop_after_attempt(3),
+            wait=wait_exponential(multiplier=0.1, exp_base=10, max=1),
+            reraise=True,
+        )
+        return await retrying(self._start, launch, launch.arguments)
 
     async def _start(self, launch: Launch, arguments: Sequence[str]) -> Sidecar:
         port = ports.choose(self._config)
@@ -80,3 +85,9 @@ class Loader:
                 f"Run `llm-gateway doctor`. Log: {log}"
             )
         raise diagnosis.failed_start(launch, logs.read(log), sidecar.process.returncode, log)
+
+
+def _slowed(sidecar: Sidecar, why: str | None) -> Sidecar:
+    """A GPU that did not start at all is the greater news."""
+    sidecar.slowed = sidecar.slowed or why
+    return sidecar

@@ -13,7 +13,7 @@ HOST = "127.0.0.1"
 
 
 def choose(config: DaemonConfig) -> int:
-    if is_free(config.port):
+    if config.port and is_free(config.port):
         return config.port
     if config.port_required:
         raise StartError(

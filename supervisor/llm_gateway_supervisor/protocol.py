@@ -28,7 +28,7 @@ class Launch:
     stamp: str = ""
     """Changes when the engine or the model file is replaced."""
     fitted_arguments: tuple[str, ...] | None = None
-    """Tried once in place of `arguments` when the model does not fit the GPU."""
+    """Used in place of `arguments` when the model does not fit the GPU."""
     smaller: tuple[str, ...] = field(default=(), compare=False)
     """The models to suggest when this one does not fit."""
     environment: dict[str, str] = field(default_factory=dict, compare=False)

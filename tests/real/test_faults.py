@@ -95,9 +95,10 @@ async def test_an_engine_short_of_a_library_is_named(real, real_files):
         (lambda data: data[: len(data) // 2], "truncated"),
         (lambda data: data[:1000], "truncated"),
         (lambda data: b"<html>", "not a GGUF"),
-        (lambda data: data.replace(b"llama", b"zlama", 1), "too new.*zlama.*setup --build"),
+        (lambda data: data.replace(b"llama", b"zlama", 1), "too old.*zlama.*setup --model e2b"),
+        (lambda data: data.replace(b"blk.7.attn_k.", b"blk.7.attn_z."), "too old.*attn_k.*setup --model e2b"),
     ],
-    ids=["missing", "half", "header only", "not a gguf", "too new"],
+    ids=["missing", "half", "header only", "not a gguf", "too new", "a tensor fewer"],
 )
 async def test_each_bad_model_has_its_own_error(real, damage, cause):
     if damage:
@@ -105,6 +106,14 @@ async def test_each_bad_model_has_its_own_error(real, damage, cause):
     with pytest.raises((GatewayError, SupervisorError), match=cause):
         await real.ask(model="e2b")
     assert not (real.state / "llama-server.log.1").exists()  # No second start was tried.
+
+
+def test_setup_finds_out_that_an_engine_which_knows_the_architecture_cannot_load_the_file(real):
+    data = (real.models / "small.gguf").read_bytes()
+    (real.models / "later.gguf").write_bytes(data.replace(b"blk.7.attn_k.", b"blk.7.attn_z."))
+    result = real.cli("setup", "--model", "later", "--no-register")
+    assert re.search(r"cannot load later: the engine is too old.*attn_k.*unset that", result.stderr)
+    assert not real.processes()
 
 
 async def test_a_prompt_longer_than_the_context_gives_both_numbers(real):

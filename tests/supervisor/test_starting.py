@@ -44,6 +44,25 @@ async def test_a_library_lost_after_the_probe_is_named(fake):
     assert len(fake.journal("spawn")) == 1
 
 
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("error loading model: missing tensor 'blk.20.attn_v.weight'", "too old"),
+        ("check_tensor_dims: tensor 'blk.20.attn_v.weight' not found", "too old"),
+        ("check_tensor_dims: tensor 'blk.0.attn_q.weight' has wrong shape; expected 8, got 16", "too old"),
+        ("error loading model hyperparameters: key not found in model: x.rope.freq_base", "too old"),
+        ("key x.feed_forward_length has wrong type arr but expected type u32", "too old"),
+        ("error loading model vocabulary: unknown tokenizer: 'x'", "too old"),
+        ("CUDA error: no kernel image is available for execution on the device", "no code for this GPU"),
+    ],
+)
+async def test_an_engine_that_cannot_run_the_model_points_to_setup_at_once(fake, line, cause):
+    fake.fake_model("b", die=f"0.1 E {line}")
+    with pytest.raises(SupervisorError, match=f"{cause}.*`llm-gateway setup --model b`"):
+        await fake.ask(model="b")
+    assert len(fake.journal("spawn")) == 1
+
+
 async def test_memory_that_the_driver_has_yet_to_free_is_waited_for(fake):
     fake.fake_model("a", die=CUDA, times=2)
     assert "partly on CPU" not in (await fake.ask()).footer

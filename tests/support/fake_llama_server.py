@@ -13,8 +13,13 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+RELEASE = 1  # It is too old for a model that asks for a later one.
+
 if "--help" in sys.argv:
-    print("--model --port --alias --ctx-size --parallel --n-gpu-layers --fit --no-ui --offline")
+    print("--model --port --alias --ctx-size --parallel --n-gpu-layers --fit --no-ui --offline --list-devices")
+    sys.exit()
+if "--list-devices" in sys.argv:
+    print("Available devices:", os.environ.get("GGML_FAKE_DEVICES", "  (none)"), sep="\n")
     sys.exit()
 
 
@@ -140,6 +145,8 @@ def main():
     if "die" in SETUP and not spared and len(seen("spawn", model=MODEL.stem)) <= SETUP.get("times", 10**6):
         print(SETUP["die"], file=sys.stderr)
         sys.exit(1)
+    if SETUP.get("release", 0) > RELEASE:
+        sys.exit("0.01 E llama_model_load: error loading model: missing tensor 'blk.7.attn_k.weight'")
     if "log" in SETUP:
         print(SETUP["log"], flush=True)
     if SETUP.get("ignore_sigterm"):

@@ -26,7 +26,8 @@ from .display import showing_progress
 @click.option("--yes", "-y", is_flag=True, help="Go ahead without asking.")
 def setup(model: str | None, build: str | None, no_build: bool, no_register: bool, yes: bool) -> None:
     """Install an engine and a model, register with Claude Code, and ask a test question."""
-    from ..install.setup import Dialogue, Options, Setup
+    from ..install.dialogue import Dialogue
+    from ..install.setup import Options, Setup
 
     if build is not None and no_build:
         raise click.UsageError("Give --build or --no-build, not both.")
@@ -54,7 +55,10 @@ def pull(model: str) -> None:
     """Download e2b, e4b, 12b, tiny, or OWNER/REPO:FILE-OR-QUANT from Hugging Face."""
     from ..install import pull as pulling
 
-    download = pulling.of_name(settings.load(), model)
+    with showing_progress() as display:
+        download = pulling.of_name(settings.load(), model, display.progress)
+    if download.unchecked:
+        click.echo(f"The file was not compared with its source: {download.unchecked}", err=True)
     if not download.model.is_present:
         click.echo(f"Downloading {download.description} ({human(download.size)})", err=True)
         with showing_progress() as display:

@@ -5,11 +5,12 @@ import re
 import shutil
 import sys
 import tarfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-from .. import abilities, binary, hardware
+from .. import binary, hardware
 from ..errors import GatewayError
 from ..progress import Progress
 from . import child
@@ -37,8 +38,6 @@ class Build:
     source: Path | None = None
     """A checkout of llama.cpp. None downloads one."""
     cuda_compiler: str | None = None
-    architecture: str | None = None
-    """The new engine has to know it."""
     program: str = binary.NAME
 
     def __post_init__(self) -> None:
@@ -53,8 +52,8 @@ class Build:
     def size(self) -> int:
         return 0 if self.source or (self._work / "source").exists() else _CARRIER_BYTES
 
-    def install(self, progress: Progress) -> None:
-        """The working engine is replaced last, and only by one that runs."""
+    def install(self, progress: Progress, prove: Callable[[binary.Binary], None] = lambda engine: None) -> None:
+        """The working engine is replaced last, and only by one that runs and passes `prove`."""
         if not hardware.compiler():
             raise GatewayError(
                 "No C++ compiler was found. Install one (`sudo apt install g++`, or `xcode-select --install`)."
@@ -66,8 +65,7 @@ class Build:
                 built = self._compile(self.source or self._fetch(log, progress), log, progress)
                 if (trial := binary.at(built).run("--help")).returncode:
                     raise GatewayError(f"The new {self.program} does not run: {trial.stdout.strip()[-200:]}")
-                if self.architecture:
-                    abilities.require(binary.at(built), self.architecture, "This llama.cpp")
+                prove(binary.at(built))
             except GatewayError:
                 shutil.rmtree(self._work)  # Only a build that was interrupted is worth going on with.
                 raise

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .prebuilt import Prebuilt
 
 Kind = Literal["prebuilt gpu", "build gpu", "build cpu", "prebuilt cpu"]
+Installed = Kind | Literal["own"]
 
 
 @dataclass(frozen=True)
@@ -42,26 +43,18 @@ def preference(machine: Machine, *, may_build: bool) -> list[Kind]:
     return order + [kind for kind in cpu if builds or kind != "build cpu"]
 
 
-def installed(settings: Settings, architecture: str | None) -> Kind | Literal["own"] | None:
-    """What the engine in use is, if it can load such a model."""
-    try:
-        engine = binary.find(settings)
-        able = abilities.require(engine, architecture, str(engine.path))
-    except GatewayError as error:
-        if settings.server_bin:  # It would outrank anything that we install.
-            raise GatewayError(
-                f"{error} LOCAL_LLM_SERVER_BIN or config.toml names it: unset that to get another."
-            ) from error
-        return None
+def installed(settings: Settings) -> Installed:
+    """What the engine in use is."""
+    engine = binary.find(settings)
     if not settings.server_bin and engine.path.is_relative_to(binary.native_dir(settings)):
-        return "build gpu" if able.gpus else "build cpu"
+        return "build gpu" if abilities.examine(engine, None).gpus else "build cpu"
     if not settings.server_bin and engine.path.is_relative_to(binary.prebuilt_dir(settings)):
-        return "prebuilt gpu" if able.gpus else "prebuilt cpu"
+        return "prebuilt gpu" if abilities.examine(engine, None).gpus else "prebuilt cpu"
     return "own"
 
 
-def wanted(order: list[Kind], current: Kind | Literal["own"] | None) -> list[Kind]:
-    """What would be better than the current engine. Only a prebuilt CPU engine is ever replaced unasked."""
+def wanted(order: list[Kind], current: Installed | None) -> list[Kind]:
+    """What would be better than the current engine. Of those that work, only a prebuilt CPU engine is replaced."""
     if current is None:
         return order
     return order[: order.index(current)] if current == "prebuilt cpu" else []
@@ -74,7 +67,7 @@ def candidates(
     for kind in kinds:
         if kind.startswith("build"):
             cuda_compiler = machine.cuda_compiler if kind == "build gpu" else None
-            yield Build(binary.native_dir(settings), None, cuda_compiler, architecture)
+            yield Build(binary.native_dir(settings), None, cuda_compiler)
             continue
         from . import prebuilt
 

@@ -27,6 +27,14 @@ class RemoteFile:
     blob_id: str
     sha256: str | None
 
+    def is_at(self, path: Path) -> bool:
+        if path.stat().st_size != self.size:
+            return False
+        # A file outside LFS has only git's name for it, which hashes a header too.
+        digest = hashlib.sha256() if self.sha256 else hashlib.sha1(b"blob %d\0" % self.size, usedforsecurity=False)
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, lambda: digest).hexdigest() == (self.sha256 or self.blob_id)
+
     def partial(self, folder: Path) -> Path:
         """Named by content, so that a file which has changed upstream is never spliced onto the old one."""
         return folder / f".{self.blob_id}.partial"
@@ -55,9 +63,7 @@ def download(file: RemoteFile, target: Path, on_size: Callable[[int], None]) -> 
         if sink.tell() < file.size:
             url = hf_hub_url(file.repository, file.path)
             http_get(url, sink, resume_size=sink.tell(), headers=build_hf_headers(), expected_size=file.size)
-    with partial.open("rb") as whole:
-        intact = file.sha256 is None or hashlib.file_digest(whole, "sha256").hexdigest() == file.sha256
-    if not intact:
+    if file.sha256 and not file.is_at(partial):
         partial.unlink()
         raise GatewayError(f"{file.path} arrived damaged: its checksum is wrong. Run the command again.")
     partial.replace(target)

@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import rattler
 from rattler import exceptions
 from rattler.install import InstallerReporter
 
-from .. import abilities, binary
+from .. import binary
 from ..errors import GatewayError
 from ..hardware import Gpu
 from ..progress import Progress
@@ -18,14 +19,15 @@ from .staging import exclusive, need_space, staged
 
 _UNPACKED_RATIO = 5
 # No earlier build knows the architecture. This spares a large download that could not work.
+# Versions such as 1.0.0 pass too: conda-forge gives them an epoch, which sorts above every build number.
 _FIRST_BUILD: dict[str | None, int] = {"gemma4": 8607}
+_OLDEST_CUDA_13_CARD = 7.5  # Its drivers still run older cards, but its compiler makes no code for them.
 
 
 @dataclass(frozen=True)
 class Prebuilt:
     prefix: Path
     records: list[rattler.RepoDataRecord]
-    architecture: str | None
 
     @property
     def size(self) -> int:
@@ -34,9 +36,10 @@ class Prebuilt:
     @property
     def description(self) -> str:
         engine = next(record for record in self.records if record.name.normalized == "llama.cpp")
-        return f"conda-forge's llama.cpp b{engine.version} ({engine.build})"
+        return f"conda-forge's llama.cpp {engine.version} ({engine.build})"
 
-    def install(self, progress: Progress) -> None:
+    def install(self, progress: Progress, prove: Callable[[binary.Binary], object] = binary.Binary.probe) -> None:
+        """The working engine is replaced last, and only by one that passes `prove`."""
         # The package cache outlasts a run that was killed, and is dropped after one that was not.
         cache = self.prefix.with_name(".packages")
         with exclusive(self.prefix.parent), staged(self.prefix) as draft:
@@ -53,7 +56,7 @@ class Prebuilt:
                 asyncio.run(installing)
             except exceptions.InstallerError as error:
                 raise GatewayError(f"The engine could not be installed: {error}. Run the command again.") from error
-            abilities.require(binary.at(draft / "bin" / binary.NAME), self.architecture, self.description)
+            prove(binary.at(draft / "bin" / binary.NAME))
             shutil.rmtree(cache, ignore_errors=True)
 
 
@@ -66,17 +69,23 @@ def plan(prefix: Path, gpu: Gpu | None = None, architecture: str | None = None) 
                 rattler.PackageName("__cuda"), rattler.Version(gpu.cuda_version), rattler.BuildString("0")
             )
         )
-    # Every build for Apple silicon has Metal.
-    flavour = "cuda*" if gpu and gpu.kind == "cuda" else "*" if sys.platform == "darwin" else "cpu*"
-    spec = f"llama.cpp >={_FIRST_BUILD.get(architecture, 0)} {flavour}"
     try:
-        records = asyncio.run(rattler.solve(["conda-forge"], [spec], virtual_packages=system))
-        return Prebuilt(prefix, records, architecture)
+        records = asyncio.run(rattler.solve(["conda-forge"], [spec(gpu, architecture)], virtual_packages=system))
+        return Prebuilt(prefix, records)
     except exceptions.SolverError as error:
         kind = gpu.kind.upper() if gpu else "CPU"
         raise GatewayError(f"conda-forge has no {kind} engine that suits this machine and this model.") from error
     except exceptions.GatewayError as error:
         raise GatewayError(f"conda-forge is unreachable ({error}). Check the network, and try again.") from error
+
+
+def spec(gpu: Gpu | None, architecture: str | None) -> str:
+    if gpu and gpu.kind == "cuda":
+        is_old = gpu.compute_capability and gpu.compute_capability < _OLDEST_CUDA_13_CARD
+        flavour = "cuda12*" if is_old else "cuda*"
+    else:
+        flavour = "*" if sys.platform == "darwin" else "cpu*"  # Every build for Apple silicon has Metal.
+    return f"llama.cpp >={_FIRST_BUILD.get(architecture, 0)} {flavour}"
 
 
 class _Reporter(InstallerReporter):

@@ -23,6 +23,8 @@ class Pull:
 
     model: LocalModel
     files: list[RemoteFile]
+    unchecked: str | None = None
+    """Why a model that is present could not be compared with its source."""
 
     @property
     def description(self) -> str:
@@ -32,6 +34,17 @@ class Pull:
     def size(self) -> int:
         """What is still to be downloaded."""
         return sum(file.missing_bytes(self._folder) for file in self._wanted)
+
+    def check_present(self, progress: Progress) -> None:
+        """Many repositories use one file name, and fine-tunes of a model have one size too."""
+        for file in () if self._converted_size else self.files:
+            if (path := self._target(file)).exists():
+                progress.say(f"checking {path.name}")
+                if not file.is_at(path):
+                    raise GatewayError(
+                        f"{path} exists, and is not this file: its checksum is not the one that {file.repository} "
+                        "has now. Rename or delete it, and pull again."
+                    )
 
     def run(self, progress: Progress) -> None:
         with exclusive(self.model.path.parent):
@@ -73,22 +86,11 @@ class Pull:
         return self._folder / PurePosixPath(file.path).name
 
 
-def of_name(settings: Settings, name: str) -> Pull:
-    """A built-in model, or `owner/repo:file-or-quant`."""
-    if "/" in name:
-        repository, _, wanted = name.partition(":")
-        files = _choose(repository, hub.list_files(repository), wanted)
-        path = settings.models_dir / PurePosixPath(files[0].path).name
-        if len(files) == 1 and path.exists() and path.stat().st_size != files[0].size:
-            raise GatewayError(f"{path} exists, and is not this file. Rename or delete it, and pull again.")
-        return Pull(LocalModel(name=name_of(path.name) or path.name, path=path, context=settings.ctx_size), files)
-    model = catalog.find(settings, name)
-    if not isinstance(model, LocalModel):
-        raise GatewayError(f"{model.name} runs at {model.url}. There is nothing to download.")
-    if model.is_present:
-        model.check()
-        return Pull(model, [])
-    return of_model(model)
+def of_name(settings: Settings, name: str, progress: Progress) -> Pull:
+    """A built-in model, or `owner/repo:file-or-quant`. Raises if another file is in its place."""
+    pull = _of_repository(settings, name) if "/" in name else _of_catalog(settings, name)
+    pull.check_present(progress)
+    return pull
 
 
 def of_model(model: LocalModel) -> Pull:
@@ -99,6 +101,28 @@ def of_model(model: LocalModel) -> Pull:
     if model.source.convert:
         return Pull(model, [file for file in files if file.path in convert.FILES])
     return Pull(model, _choose(repository, files, model.path.name))
+
+
+def _of_repository(settings: Settings, name: str) -> Pull:
+    repository, _, wanted = name.partition(":")
+    files = _choose(repository, hub.list_files(repository), wanted)
+    path = settings.models_dir / PurePosixPath(files[0].path).name
+    return Pull(LocalModel(name=name_of(path.name) or path.name, path=path, context=settings.ctx_size), files)
+
+
+def _of_catalog(settings: Settings, name: str) -> Pull:
+    model = catalog.find(settings, name)
+    if not isinstance(model, LocalModel):
+        raise GatewayError(f"{model.name} runs at {model.url}. There is nothing to download.")
+    if not model.is_present:
+        return of_model(model)
+    model.check()
+    if model.source is None or model.source.convert:  # No repository holds this file.
+        return Pull(model, [])
+    try:
+        return of_model(model)
+    except GatewayError as error:
+        return Pull(model, [], unchecked=str(error))
 
 
 def _choose(repository: str, files: list[RemoteFile], wanted: str) -> list[RemoteFile]:

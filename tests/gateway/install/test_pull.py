@@ -12,6 +12,7 @@ import pytest
 
 from benchmarks.rig import free_port
 from llm_gateway.errors import GatewayError
+from llm_gateway.install.hub import RemoteFile
 from llm_gateway.install.staging import need_space
 from tests.support.world import eventually
 
@@ -120,9 +121,37 @@ def test_an_unreachable_hub_has_its_own_message(world, monkeypatch):
     assert "is unreachable" in world.cli("pull", "tiny").stderr
 
 
-def test_a_file_of_the_same_name_is_never_overwritten(world, hub):
-    (world.models / "m-Q4_0.gguf").write_bytes(b"GGUF mine")
-    assert "is not this file" in world.cli("pull", "owner/repo:Q4_0").stderr
+@pytest.mark.parametrize(
+    ("name", "file", "content"),
+    [
+        ("owner/repo:Q4_0", "m-Q4_0.gguf", b"GGUF mine"),
+        ("owner/repo:Q4_0_8_8", "m-Q4_0_8_8.gguf", b"GGUF tuned"),
+        ("owner/repo:Q8_0", "m big-Q8_0-00002-of-00002.gguf", b"GGUF 2nd"),
+        ("e2b", "gemma-4-E2B_q4_0-it.gguf", b"GGUF tuned"),
+    ],
+    ids=["another size", "the same size", "one part", "built in"],
+)
+def test_another_file_of_the_same_name_is_neither_taken_for_it_nor_overwritten(
+    world, hub, monkeypatch, name, file, content
+):
+    monkeypatch.setitem(FILES, "gemma-4-E2B_q4_0-it.gguf", b"GGUF plain")
+    (world.models / file).write_bytes(content)
+    assert "is not this file" in world.cli("pull", name).stderr
+    assert (visible(world), (world.models / file).read_bytes()) == ([file], content)
+
+
+def test_a_file_outside_lfs_is_known_by_its_name_in_git(tmp_path):
+    file = RemoteFile("owner/repo", "a", 6, "ce013625030ba8dba906f756967f9e9ca394464a", None)
+    for content in (b"hello\n", b"jello\n"):
+        (tmp_path / "a").write_bytes(content)
+        assert file.is_at(tmp_path / "a") == (content == b"hello\n")
+
+
+def test_a_model_that_is_present_needs_no_network(world, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{free_port()}")
+    (world.models / "gemma-4-E2B_q4_0-it.gguf").write_bytes(b"GGUF")
+    result = world.cli("pull", "e2b")
+    assert (result.returncode, "not compared" in result.stderr) == (0, True)
 
 
 def test_too_little_space_gives_both_sizes(tmp_path, monkeypatch):
@@ -137,3 +166,9 @@ def test_setup_without_a_terminal_says_the_size_and_downloads_nothing(fake, hub,
     assert (result.returncode, hub.starts) == (1, [])
     assert "Download 26 MB?" in result.stderr
     assert "--yes" in result.stderr
+
+
+def test_setup_tries_the_engine_on_the_model_that_it_has_just_downloaded(fake, hub, monkeypatch):
+    monkeypatch.setitem(FILES, "gemma-4-E2B_q4_0-it.gguf", b'GGUF{"release": 2}')
+    result = fake.cli("setup", "--model", "e2b", "--yes")
+    assert "cannot load e2b: the engine is too old" in result.stderr
