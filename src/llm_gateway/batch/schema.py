@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..errors import UsageError
+from . import patterns
 
 MAX_SCHEMA_CHARS = 20_000
 
@@ -30,6 +31,7 @@ class Schema:
         try:
             kind.check_schema(dict(definition))
             _check_references(definition)
+            self.for_grammar: Mapping[str, object] = patterns.for_grammar(dict(definition))
         except (jsonschema.SchemaError, RecursionError) as error:
             raise UsageError(
                 f"The schema is not valid JSON Schema: {getattr(error, 'message', 'it is nested too deep')}."
