@@ -11,7 +11,7 @@ PATTERNS = {
     "lazy": r"^(?:\d{1,2}?:){1,2}?\d$",
     "named": r"^(?P<hour>[01]\d)h$",
     "two_anchored": r"^\d{3}$|^none$",
-    "unanchored": r"la\w",
+    "unanchored": "late",
     "flags": r"(?i)^[a-c]{2}\d$",
     "lookahead": r"^(?!0{9})\d{2}$",
     "dot": r"^.{1,20}$",
