@@ -10,6 +10,7 @@ from ..tables import writing
 
 MAX_LABELS = 500
 MAX_LABEL_CHARS = 200
+MAX_HEADER_ROW = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -23,11 +24,14 @@ class Order:
     examples: str | None = None
     model: str | None = None
     restart: bool = False
+    header_row: int | None = None
 
     def __post_init__(self) -> None:
         if not self.instruction.strip():
             raise UsageError("The instruction is empty. Say what to do with each row.")
         writing.check_name(self.output_path)
+        if not 0 <= (self.header_row or 0) <= MAX_HEADER_ROW:
+            raise UsageError(f"The header row must be 1 to {MAX_HEADER_ROW:,}, or 0 for none, not {self.header_row}.")
         if self.labels is None:
             return
         if self.schema is not None:

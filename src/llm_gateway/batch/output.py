@@ -51,8 +51,8 @@ class Output:
     def _rows(self, ours: list[str], runner: Runner, summary: Summary) -> Iterator[Mapping[str, object]]:
         for number, row in enumerate(self.source.table.rows(), 1):
             runner.progress.count("writing rows", number, self.source.total)
-            text = self.source.text(row) or ""
-            outcome = runner.outcome(text) if text else Outcome(error=row.fault or "empty")
+            text, fault = self.source.read(row)
+            outcome = runner.outcome(text) if text else Outcome(error=fault)
             summary.add(number, text, outcome, is_labelled=self.is_labelled)
             values = [outcome.fields.get(name) for name in self.columns]
             if not outcome.error:

@@ -3,7 +3,6 @@
 import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 from ..errors import GatewayError, TooLargeError, UsageError
 from ..progress import Progress
@@ -13,6 +12,7 @@ from .store import key_of
 
 MAX_ROWS = 10_000_000
 MAX_EXAMPLES = 1000
+MAX_EXAMPLE_CHARS = 2_000_000
 
 _SAMPLE = 256
 _LONGEST_SAMPLED = 20_000
@@ -22,11 +22,13 @@ _LONGEST_SAMPLED = 20_000
 class Source:
     table: Table
     column: str | None
+    longest: int
+    """In characters. A longer text could never fit the model, and is not sent to it."""
     total: int
     sample: list[str]
 
     @classmethod
-    def of(cls, table: Table, column: str | None, progress: Progress) -> "Source":
+    def of(cls, table: Table, column: str | None, longest: int, progress: Progress) -> "Source":
         total = 0
         for total, _ in enumerate(table.rows(), 1):  # Only now are all the columns known.
             if total > MAX_ROWS:
@@ -34,7 +36,7 @@ class Source:
             progress.count("counting rows", total, None)
         if not total:
             raise GatewayError(f"{table.name} has no rows of data.")
-        source = cls(table, table.column(column) if column else None, total, [])
+        source = cls(table, table.column(column) if column else None, longest, total, [])
         # The smallest digests are a fair sample that does not depend on the order of the rows.
         chosen: dict[bytes, str] = {}
         for text in source.texts():
@@ -46,24 +48,36 @@ class Source:
         return source
 
     def texts(self) -> Iterator[str | None]:
-        return map(self.text, self.table.rows())
+        return (self.read(row)[0] or None for row in self.table.rows())
 
-    def text(self, row: Row) -> str | None:
-        """None for a row that is empty or unreadable."""
+    def read(self, row: Row) -> tuple[str, str | None]:
+        """The row's text, or else why it has none for the model."""
         if row.fault:
-            return None
+            return "", row.fault
+        text = self._text(row)
+        if len(text) > self.longest:
+            return "", f"too long: its {len(text):,} characters are far more than the model's context holds"
+        return text, None if text else "empty"
+
+    def _text(self, row: Row) -> str:
         if self.column is not None:
-            return as_text(row.values.get(self.column)).strip() or None
+            return as_text(row.values.get(self.column)).strip()
         cells = {key: text for key, value in row.values.items() if (text := as_text(value).strip())}
         if len(row.values) == 1:
-            return next(iter(cells.values()), None)
-        return "\n".join(f"{key.strip()}: {text}" for key, text in cells.items()) or None
+            return next(iter(cells.values()), "")
+        return "\n".join(f"{key.strip()}: {text}" for key, text in cells.items())
 
 
 def examples(table: Table, labels: Sequence[str]) -> list[Example]:
-    rows = list(islice(table.rows(), MAX_EXAMPLES + 1))
-    if len(rows) > MAX_EXAMPLES:
-        raise TooLargeError(f"{table.name} has over {MAX_EXAMPLES} examples, the limit. A few for each label will do.")
+    rows, size = [], 0
+    for row in table.rows():
+        rows.append(row)
+        size += sum(len(as_text(value)) for value in row.values.values())
+        if len(rows) > MAX_EXAMPLES or size > MAX_EXAMPLE_CHARS:
+            raise TooLargeError(
+                f"{table.name} has over {MAX_EXAMPLES} examples or {MAX_EXAMPLE_CHARS:,} characters, the limit. "
+                "A few for each label will do."
+            )
     columns = table.column("input"), table.column("output")
     spellings = {label.casefold(): label for label in labels} | {label: label for label in labels}
     found = []

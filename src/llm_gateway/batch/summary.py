@@ -50,7 +50,8 @@ class Summary:
         if not self.finished:
             return (
                 f"Not finished: {self.done:,} of {self.total:,} rows so far, at {self.rows_per_second:.1f} rows/s. "
-                "They are kept, and the output is written at the end. Repeat the same call (without restart) to "
+                + "".join(f"{note} " for note in self.notes)
+                + "The rows are kept, and the output is written at the end. Repeat the same call (without restart) to "
                 f"continue, or finish in a terminal:\n{self.command}"
             )
         # Detail goes, step by step, until it fits.

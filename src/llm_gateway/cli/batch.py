@@ -19,6 +19,7 @@ from .display import showing_progress
 @click.option("--labels", metavar="A,B,C", help="Give each row one of these.")
 @click.option("--schema", metavar="FILE", help="Extract the fields of this JSON Schema from each row.")
 @click.option("--column", metavar="NAME", help="The model sees this column, not the whole row.")
+@click.option("--header-row", type=int, metavar="N", help="The row with the headings, or 0 if there is none.")
 @click.option("--examples", metavar="FILE", help="A table with the columns input and output.")
 @model_option
 @click.option("--restart", is_flag=True, help="Replace this tool's earlier run for the output.")
@@ -31,6 +32,7 @@ def batch(
     labels: str | None,
     schema: str | None,
     column: str | None,
+    header_row: int | None,
     examples: str | None,
     model: str | None,
     restart: bool,
@@ -46,11 +48,13 @@ def batch(
     from ..tasks import batch as task
 
     window, guard = open_window(), Guard.for_terminal()
-    if resume and not any((instruction, labels, schema, column, examples, model, restart)):
+    if resume and not any((instruction, labels, schema, column, examples, model, restart, header_row is not None)):
         order = task.interrupted(window, output, guard)
     elif instruction is not None and input_path is not None and not resume:
         names = None if labels is None else split_labels(labels)
-        order = Order(instruction, input_path, output, names, _schema(schema), column, examples, model, restart)
+        order = Order(
+            instruction, input_path, output, names, _schema(schema), column, examples, model, restart, header_row
+        )
     else:
         raise click.UsageError("Give INSTRUCTION and INPUT, or else --resume with only the output.")
     with showing_progress() as display:

@@ -84,16 +84,20 @@ def build(window: Window) -> StrictServer:
         examples: str | None = None,
         model: str | None = None,
         restart: bool = False,
+        header_row: int | None = None,
     ) -> str:
         """Run one instruction on every row of a CSV, TSV, XLSX, JSON or text file, into a new .csv, .tsv or .jsonl.
         Give labels to classify, a JSON schema to extract fields, or neither for free text. column picks the text,
         and is faster than the whole row. examples is a file with input and output columns. Repeating a call resumes
-        it; restart replaces its earlier output. Check the least confident rows that it lists."""
+        it; restart replaces its earlier output. header_row: 0 if none.
+        Check the least confident rows that it lists."""
         from ..batch.order import Order
         from ..files.guard import Guard
         from ..tasks import batch
 
-        order = Order(instruction, input_path, output_path, labels, schema, column, examples, model, restart)
+        order = Order(
+            instruction, input_path, output_path, labels, schema, column, examples, model, restart, header_row
+        )
         guard = Guard.for_mcp(window.settings, roots.folders(client_roots))
         async with reporting(context) as progress:
             return (await batch.batch(window, order, guard, progress, _BATCH_SECONDS)).text

@@ -1,52 +1,65 @@
 """CSV and TSV, whatever the separator."""
 
-import csv
 import re
-from collections import Counter, deque
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import islice
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import dropwhile, islice
 from typing import TextIO
 
-from ..errors import TooLargeError
-from . import grid, header
-from .table import Table, extent
+from . import grid, header, lines, records
+from .header import Hints
+from .records import Dialect
+from .table import Table, extent, head
 
-MAX_CELL_CHARS = 10_000_000
-
+_SAMPLE_LINES = 400
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class _Dialect:
-    separator: str
-    is_spaced: bool = False
+def table(name: str, text: TextIO, usual_separator: str, hints: Hints) -> Table:
+    stated = _EXCEL_HINT.fullmatch(next(lines.of(name, text), ""))
+
+    def body(skipped: int = 0) -> Iterator[str]:
+        return islice(lines.of(name, text), bool(stated) + skipped, None)
+
+    def cells() -> Iterator[list[str]]:
+        doubts = records.Doubts()
+        yield from records.read(body(), dialect, doubts, start=1 + bool(stated))
+        notes.extend(note for note in doubts.notes() if note not in notes)
+
+    sample = list(head(dropwhile(str.isspace, body(max(0, (hints.header_row or 0) - 1))), _SAMPLE_LINES, len))
+    dialect = Dialect(stated[1]) if stated else _sniff(sample, usual_separator, hints)
+    dialect = replace(dialect, width=header.usual_extent(grid.sample_of(name, records.read(sample, dialect))))
+    if dialect.separator == "\t" or (dialect.separator == _NO_SEPARATOR and usual_separator == "\t"):
+        dialect = replace(dialect, wrapped_for=_wrapped_for(sample))
+    notes: list[str] = []
+    found = grid.table(name, cells, hints, is_delimited=True)
+    notes[:0] = found.notes
+    return replace(found, notes=notes)
 
 
-def table(name: str, text: TextIO, usual_separator: str, column: str | None) -> Table:
-    csv.field_size_limit(MAX_CELL_CHARS)
-    hint = _EXCEL_HINT.fullmatch(text.readline())
-
-    def lines() -> Iterator[str]:
-        text.seek(0)
-        return islice(iter(text.readline, ""), bool(hint), None)
-
-    sample = list(islice(lines(), 2 * grid.SAMPLE_ROWS))
-    dialect = _Dialect(hint[1]) if hint else _sniff(sample, usual_separator, column)
-    return grid.table(name, lambda: _records(lines(), dialect), column, is_delimited=True)
+def _wrapped_for(sample: list[str]) -> str | None:
+    """TSV has no quoting, yet many programs write it as they do CSV: with quotes where needed, or on every text."""
+    rows = [line.rstrip("\r\n").split("\t") for line in sample]
+    first = next((cells for cells in rows if len(cells) > 1), rows[0] if rows else [])
+    if all(cell.startswith('"') for cell in first if cell):
+        return None
+    # Excel also wraps a cell for its list separator.
+    bare = "".join(cell for cells in rows for cell in cells if '"' not in cell)
+    return '"\t\r\n' + "".join(each for each in ",;" if each not in bare)
 
 
-def _sniff(lines: list[str], usual: str, column: str | None) -> _Dialect:
+def _sniff(sample: list[str], usual: str, hints: Hints) -> Dialect:
     """csv.Sniffer is easily misled by prose. A separator is one that gives nearly every row as many cells."""
 
     def is_spaced(separator: str) -> bool:
-        line = next((line for line in lines if separator in line), None)
+        line = next((line for line in sample if separator in line), None)
         return line is not None and separator != "\t" and line.count(f"{separator} ") == line.count(separator)
 
     def consistency(separator: str) -> tuple[float, bool, bool, int]:
-        widths = [len(cells) for cells in _records(lines, _Dialect(separator, True)) if extent(cells)]
+        widths = [len(cells) for cells in records.read(sample, Dialect(separator, True)) if extent(cells)]
         counts = Counter(widths)
         width = max(counts, key=lambda each: (counts[each], each), default=0)
         if width < 2:
@@ -57,47 +70,23 @@ def _sniff(lines: list[str], usual: str, column: str | None) -> _Dialect:
 
     scores = {separator: consistency(separator) for separator in _SEPARATORS}
     best = max(scores, key=scores.__getitem__)
-    first = next((line for line in lines if line.strip()), "")
+    first = sample[0] if sample else ""
     if scores[best][0] < 0.5:  # Ragged, or one column whose text may hold anything.
         best = max(_SEPARATORS, key=lambda separator: (first.count(separator), separator == usual))
-        return _Dialect(best if best in first else _NO_SEPARATOR)
-    if best not in first and _is_one_column(lines[lines.index(first) :], _Dialect(best, is_spaced(best)), column):
-        return _Dialect(_NO_SEPARATOR)
-    is_mostly_spaced = sum(f"{best} " in line for line in lines) >= 0.8 * sum(best in line for line in lines)
-    return _Dialect(best, is_spaced(best) and is_mostly_spaced)
+        return Dialect(best if best in first else _NO_SEPARATOR)
+    if best not in first and _is_one_column(sample, Dialect(best, is_spaced(best)), hints):
+        return Dialect(_NO_SEPARATOR)
+    is_mostly_spaced = sum(f"{best} " in line for line in sample) >= 0.8 * sum(best in line for line in sample)
+    return Dialect(best, is_spaced(best) and is_mostly_spaced)
 
 
-def _is_one_column(lines: list[str], dialect: _Dialect, column: str | None) -> bool:
+def _is_one_column(sample: list[str], dialect: Dialect, hints: Hints) -> bool:
     """Whether the lone first cell is a heading over prose with commas in it, rather than a title over a table."""
-    lone, *rest = islice(_records(lines, dialect), header.MOST_TITLE_ROWS)
+    if hints.header_row:
+        return True
+    column = hints.column
+    lone, *rest = islice(records.read(sample, dialect), header.MOST_TITLE_ROWS)
     wide = [cells for cells in rest if len(cells) > 1]
     if not wide or header.has_usual_name(wide[0]) or any(header.names(cells, column) for cells in wide):
         return False
     return header.names(lone, column) or (bool(rest[0]) and (dialect.is_spaced or header.has_usual_name(lone)))
-
-
-def _records(lines: Iterable[str], dialect: _Dialect) -> Iterator[list[str]]:
-    """A stray quote must not swallow the rows after it: its line is then split as it stands."""
-    source, again = iter(lines), deque[str]()
-    used: list[str] = []
-
-    def feed() -> Iterator[str]:
-        while line := again.popleft() if again else next(source, ""):
-            used.append(line)
-            yield line
-
-    while True:
-        try:
-            for cells in csv.reader(
-                feed(), delimiter=dialect.separator, skipinitialspace=dialect.is_spaced, strict=True
-            ):
-                used.clear()
-                yield cells
-            return
-        except csv.Error:
-            if len(used[-1]) > MAX_CELL_CHARS:
-                raise TooLargeError(f"A cell has over {MAX_CELL_CHARS:,} characters, the limit. Shorten it.") from None
-            line, *rest = used
-            used.clear()
-            again.extendleft(reversed(rest))
-            yield line.rstrip("\r\n").split(dialect.separator)

@@ -1,62 +1,57 @@
 """JSON Lines, a JSON array, or plain lines."""
 
-import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any, TextIO
 
 from ..errors import GatewayError, TooLargeError
-from .table import MAX_COLUMNS, Number, Row, Table
+from . import lines
+from .json_stream import DECODER, Cursor
+from .table import MAX_COLUMNS, Row, Table, head
 
-MAX_JSON_CHARS = 100_000_000
 MAX_DEPTH = 100
 TEXT = "text"
 
-_DECODER = json.JSONDecoder(parse_float=Number, parse_int=Number, parse_constant=Number, strict=False)
-
 
 def plain_lines(name: str, text: TextIO) -> Table:
-    return Table(name, lambda: (Row({TEXT: line}) for line in _lines(text)), {TEXT: TEXT})
+    return Table(name, lambda: (Row({TEXT: line}) for line in _lines(name, text)), {TEXT: TEXT})
 
 
 def json_table(name: str, text: TextIO, *, is_named_lines: bool) -> Table:
     """By its content, since .json files often hold JSON Lines, and the reverse."""
     notes: list[str] = []
-    held = None
-    if not _is_lines(text):
-        values = _whole(name, text)
-        # In a .jsonl file, the one object is the one row.
-        is_row = len(values) != 1 or (is_named_lines and isinstance(values[0], dict))
-        held = list(map(_of_value, values if is_row else _unwrapped(name, values[0], notes)))
+    values = None if _is_lines(name, text) else _document(name, text, notes, is_named_lines=is_named_lines)
 
     def rows() -> Iterator[Row]:
-        for row in map(_row, _lines(text)) if held is None else held:
+        for row in map(_of_value, values()) if values else map(_row, _lines(name, text)):
             if not row.values.keys() <= found.headings.keys():
-                found.headings.update({key: key for key in row.values})
+                found.headings.update({key: key for key in islice(row.values, MAX_COLUMNS + 1)})
                 if len(found.headings) > MAX_COLUMNS:
-                    raise GatewayError(f"{name} has over {MAX_COLUMNS} different keys, the limit.")
+                    raise _too_many_keys(name)
             yield row
 
     found = Table(name, rows, notes=notes)
     return found
 
 
-def _is_lines(text: TextIO) -> bool:
-    lines = [line.lstrip() for line in islice(_lines(text), 20)]
-    if len(lines) < 2:
+def _is_lines(name: str, text: TextIO) -> bool:
+    try:
+        first = [line.lstrip() for line in head(_lines(name, text), 20, len)]
+    except TooLargeError:  # A whole document may be on one line.
         return False
-    objects = sum(line.startswith("{") and not _row(line).fault for line in lines)
-    return not _row(lines[0]).fault or (objects >= len(lines) / 2 and not lines[0].startswith("["))
+    if len(first) < 2:
+        return False
+    objects = sum(line.startswith("{") and not _row(line).fault for line in first)
+    return not _row(first[0]).fault or (objects >= len(first) / 2 and not first[0].startswith("["))
 
 
-def _lines(text: TextIO) -> Iterator[str]:
-    text.seek(0)
-    return (line.rstrip("\r\n") for line in iter(text.readline, "") if line.strip())
+def _lines(name: str, text: TextIO) -> Iterator[str]:
+    return (line.rstrip("\r\n") for line in lines.of(name, text) if not line.isspace())
 
 
 def _row(line: str) -> Row:
     try:
-        value = _DECODER.decode(line)
+        value = DECODER.decode(line)
         if line.count("[") + line.count("{") <= MAX_DEPTH or _depth(value) <= MAX_DEPTH:
             return _of_value(value)
     except ValueError as error:
@@ -70,39 +65,57 @@ def _of_value(value: Any) -> Row:
     return Row(value if isinstance(value, dict) else {TEXT: value})
 
 
-def _whole(name: str, text: TextIO) -> list[Any]:
-    text.seek(0)
-    rest = text.read(MAX_JSON_CHARS + 1)
-    if len(rest) > MAX_JSON_CHARS:
-        raise TooLargeError(f"{name} has over {MAX_JSON_CHARS:,} characters, the limit for JSON. Use JSON Lines.")
-    values, position = [], len(rest) - len(rest.lstrip())
-    try:
-        while position < len(rest):  # Several objects in a row, as jq prints them.
-            value, position = _DECODER.raw_decode(rest, position)
-            values.append(value)
-            while position < len(rest) and rest[position].isspace():
-                position += 1
-        if _depth(values) > MAX_DEPTH + 2:
-            raise RecursionError
-    except ValueError as error:
-        raise GatewayError(f"{name} is not valid JSON: {error}. Correct it, or save it as JSON Lines.") from error
-    except RecursionError:
-        raise GatewayError(f"{name} is nested over {MAX_DEPTH} deep, the limit.") from None
+def _document(name: str, text: TextIO, notes: list[str], *, is_named_lines: bool) -> Callable[[], Iterator[Any]]:
+    """The rows are an array's elements, those of the list in a lone object, or several values as jq prints them."""
+
+    def values() -> Iterator[Any]:
+        cursor = Cursor(name, text)
+        if wrapper is not None:
+            for key in cursor.names():
+                yield from (value for value in _within(cursor) if key == wrapper)
+        while cursor.peek():
+            yield from _within(cursor)
+
+    # In a .jsonl file, the one object is the one row.
+    wrapper = None if is_named_lines else _wrapper(Cursor(name, text))
+    if wrapper is not None:
+        notes.append(f"The rows are those under {wrapper[:40]!r}.")
     return values
 
 
-def _unwrapped(name: str, value: Any, notes: list[str]) -> list[Any]:
-    """The rows in a whole document: itself, or the list that it holds."""
-    if not isinstance(value, dict):
-        return value if isinstance(value, list) else [value]
-    lists = {key: each for key, each in value.items() if each and isinstance(each, list)}
-    keys = [key for key, each in lists.items() if len(value) == 1 or isinstance(each[0], dict)]
+def _within(cursor: Cursor) -> Iterator[Any]:
+    """The elements of the array that comes next, or else the one value."""
+    try:
+        for value in cursor.elements() if cursor.peek() == "[" else [cursor.value()]:
+            if _depth(value) > MAX_DEPTH:
+                raise RecursionError
+            yield value
+    except RecursionError:
+        raise GatewayError(f"{cursor.name} is nested over {MAX_DEPTH} deep, the limit.") from None
+
+
+def _wrapper(cursor: Cursor) -> str | None:
+    """The key that holds the rows, if the document is one object around them."""
+    if cursor.peek() != "{":
+        return None
+    count, lists = 0, {}
+    for count, key in enumerate(cursor.names(), 1):
+        if count > MAX_COLUMNS:
+            raise _too_many_keys(cursor.name)
+        is_list = cursor.peek() == "["
+        for index, value in enumerate(_within(cursor)):
+            if is_list and not index:
+                lists[key] = isinstance(value, dict)
+    keys = [] if cursor.peek() else [key for key, has_objects in lists.items() if has_objects or count == 1]
     if len(keys) > 1:
-        raise GatewayError(f"{name} holds several lists ({', '.join(keys)}). Save the one that you want by itself.")
-    if not keys:
-        return [value]
-    notes.append(f"The rows are those under {keys[0]!r}.")
-    return lists[keys[0]]
+        raise GatewayError(
+            f"{cursor.name} holds several lists ({', '.join(keys)[:200]}). Save the one that you want by itself."
+        )
+    return keys[0] if keys else None
+
+
+def _too_many_keys(name: str) -> TooLargeError:
+    return TooLargeError(f"{name} has over {MAX_COLUMNS} different keys, the limit. Save it as a list of objects.")
 
 
 def _depth(value: Any) -> int:

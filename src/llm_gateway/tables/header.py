@@ -1,10 +1,11 @@
-"""Tells a header from a title above it, and from a first row of data.
+"""Finds the header. It is the first row, unless there is firm evidence against that.
 
-Whatever is above the header is left out, so in doubt the earlier row wins.
+A row that is wrongly taken for a header or a title is missing from the output, so in doubt the earlier row wins.
 """
 
 import re
 from collections import Counter
+from dataclasses import dataclass
 from itertools import pairwise
 
 from .table import extent, same
@@ -14,19 +15,45 @@ Sample = list[list[str]]
 MOST_TITLE_ROWS = 30
 
 _NUMERIC = re.compile(r"\s*[-+(]?[$€£]?\d[\d.,:/ T-]*[%)]?\s*")
+_YEAR = re.compile(r"(19|20)\d\d")
 _USUAL_NAME = re.compile(r"\s*(id|name|date|text|message|comment|review|description|input)\s*", re.IGNORECASE)
 
 
-def find(sample: Sample, column: str | None) -> tuple[int, bool]:
-    """The table's first row, and whether it is a header."""
-    guess = _first_table_row(sample)
-    named = [
-        index
-        for index, cells in enumerate(sample[:MOST_TITLE_ROWS])
-        if names(cells, column) and (index <= guess or not _is_data(cells, sample[index + 1 :]))
-    ]
-    start = guess if guess in named or not named else named[0]
-    return start, bool(named) or not _is_data(sample[start], sample[start + 1 :])
+@dataclass(frozen=True)
+class Hints:
+    """What the caller has said of the table."""
+
+    column: str | None = None
+    header_row: int | None = None
+    """Counted from 1, as a spreadsheet shows it. 0 means that there is none."""
+
+
+def find(sample: Sample, column: str | None) -> int | None:
+    """The header's index, or None if the table starts with data."""
+    filled = [index for index, cells in enumerate(sample) if extent(cells)][:MOST_TITLE_ROWS]
+    margin = min(_indent(sample[index]) for index in filled)
+    # A title stays in the first column of a wider table.
+    least = min(margin + 2, usual_extent(sample))
+    first = next((n for n in filled if extent(sample[n]) >= least or _is_named(sample[n], column)), filled[0])
+    if names(sample[first], column):
+        return first
+    for above, index in pairwise(filled[filled.index(first) :]):
+        is_apart = above < index - 1 and index + 1 in filled
+        if (is_apart or above == first or names(sample[index], column)) and _displaces(
+            sample[first], sample[index], sample[index + 1 :], column, is_apart=is_apart
+        ):
+            return index
+        if _has_numbers_like(sample[index], sample[index + 1 :]):
+            break
+    cells, below = sample[first], sample[first + 1 :]
+    # Right under a lone cell, a row has to look like a header, or that cell may be the header itself.
+    is_unlike = first - 1 in filled and not (_is_terse(cells) or is_evident(cells, below, column))
+    return None if _is_data(cells, below) or (is_unlike and not _over_numbers(cells, below)) else first
+
+
+def is_evident(cells: list[str], below: Sample, column: str | None) -> bool:
+    """Whether anything but its place says that this row is a header."""
+    return _is_named(cells, column) or _heads_numbers(cells, below)
 
 
 def names(cells: list[str], column: str | None) -> bool:
@@ -42,41 +69,46 @@ def usual_extent(rows: Sample) -> int:
     return max(counts, key=lambda width: (counts[width], width), default=0)
 
 
-def _first_table_row(sample: Sample) -> int:
-    filled = [index for index, cells in enumerate(sample) if extent(cells)]
-    margin = min(next(n for n, cell in enumerate(sample[index]) if cell.strip()) for index in filled)
-    width = usual_extent(sample)
-    # A header may lack a name for its last column. A title has just one cell, or a few.
-    wide = [index for index in filled if extent(sample[index]) >= max(min(width, margin + 2), width - 1)]
-    first = wide[0]
-    over = sample[first - 1] if first else []
-    if len(_words(over)) > 1 and _is_terse(over) and _is_data(sample[first], sample[first + 1 :]):
-        return first - 1  # The header, over rows that their unquoted separators have made wider.
-    # A title can be as wide as the table ("Sales, 2026"). Then a gap or a fuller row follows, with the real header.
-    for above, below in pairwise(wide[:MOST_TITLE_ROWS]):
-        cells, rest = sample[below], sample[below + 1 :]
-        if _is_data(cells, rest):
-            break
-        has_gap = below - 1 not in filled and below + 1 in filled
-        is_fuller = above == first and len(_words(sample[above])) < len(_words(cells))
-        if (has_gap or is_fuller) and _is_terse(cells):
-            is_better_named = above == first and has_usual_name(cells) and not has_usual_name(sample[first])
-            if is_better_named or (_numeric_columns(rest) and not _is_whole_header(sample[first], width)):
-                return below
-    return first
+def _is_named(cells: list[str], column: str | None) -> bool:
+    return names(cells, column) or has_usual_name(cells)
 
 
-def _words(cells: list[str]) -> list[int]:
-    """How many there are in each cell that has any."""
-    return [len(cell.split()) for cell in cells if cell.strip()]
+def _displaces(first: list[str], later: list[str], below: Sample, column: str | None, *, is_apart: bool) -> bool:
+    """Whether `later` is the header, and `first` a title of several cells, such as "Sales, 2026"."""
+    is_wider = extent(first) < usual_extent(below) <= extent(later) or (is_apart and extent(first) < extent(later))
+    # Blank headings on the left are no flaw: pandas and R write them over an index.
+    is_flawed = is_wider or not all(map(str.strip, first[_indent(first) : extent(first)]))
+    if names(later, column):
+        return is_apart or is_flawed or not _is_terse(first)
+    if not _is_terse(later):
+        return False
+    if _heads_numbers(later, below) and (is_flawed or (is_apart and not _is_terse(first))):
+        return True
+    return is_apart + is_wider + (has_usual_name(later) and not has_usual_name(first)) >= 2
 
 
-def _is_terse(cells: list[str]) -> bool:
-    return max(_words(cells)) <= 3 and not any(map(_NUMERIC.fullmatch, cells))
+def _is_data(cells: list[str], below: Sample) -> bool:
+    if _numeric_columns(below or [cells]):
+        return _has_numbers_like(cells, below or [cells])
+    # Values come again in their columns, and headings don't. Nor are headings sentences, unless they ask something.
+    recurs = any(a == b and a.strip() for row in below if row != cells for a, b in zip(cells, row, strict=False))
+    is_prose = all(len(cell.split()) > 4 and cell.rstrip()[-1] not in "?:" for cell in cells if cell.strip())
+    return is_prose or (recurs and not has_usual_name(cells) and all(cells[:1]))
 
 
-def _is_whole_header(cells: list[str], width: int) -> bool:
-    return len(_words(cells)) >= width and _is_terse(cells) and has_usual_name(cells)
+def _has_numbers_like(cells: list[str], below: Sample) -> bool:
+    own = _over_numbers(cells, below)
+    is_years = len(own) > 1 and all(map(_YEAR.fullmatch, own))
+    return bool(own) and all(map(_NUMERIC.fullmatch, own)) and not is_years
+
+
+def _heads_numbers(cells: list[str], below: Sample) -> bool:
+    own = _over_numbers(cells, below)
+    return any(own) and not any(map(_NUMERIC.fullmatch, own))
+
+
+def _over_numbers(cells: list[str], below: Sample) -> list[str]:
+    return [cells[index].strip() if index < len(cells) else "" for index in _numeric_columns(below)]
 
 
 def _numeric_columns(rows: Sample) -> list[int]:
@@ -85,14 +117,9 @@ def _numeric_columns(rows: Sample) -> list[int]:
     return [index for index, count in counts.items() if count >= 0.8 * len(filled)]
 
 
-def _is_data(cells: list[str], below: Sample) -> bool:
-    if numeric := _numeric_columns(below or [cells]):
-        # It has numbers wherever the rows below do, and they are not the years of a header.
-        own = [cells[index].strip() if index < len(cells) else "" for index in numeric]
-        is_years = len(own) > 1 and all(re.fullmatch(r"(19|20)\d\d", cell) for cell in own)
-        return all(map(_NUMERIC.fullmatch, own)) and not is_years
-    # It has a sentence, and beside that only values that come again in their columns. A question may be a heading.
-    sentences = [cell for cell in cells if len(cell.split()) > 4]
-    others = [(index, cell) for index, cell in enumerate(cells) if cell.strip() and cell not in sentences]
-    recur = all(any(row[index : index + 1] == [cell] for row in below if row != cells) for index, cell in others)
-    return bool(sentences) and recur and (bool(others) or not all(cell.rstrip()[-1] in "?:" for cell in sentences))
+def _is_terse(cells: list[str]) -> bool:
+    return all(len(cell.split()) <= 3 and not _NUMERIC.fullmatch(cell) for cell in cells)
+
+
+def _indent(cells: list[str]) -> int:
+    return next((index for index, cell in enumerate(cells) if cell.strip()), 0)

@@ -3,16 +3,23 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
+from typing import TypeVar
 
 from ..errors import GatewayError
 
 Cells = Sequence[object]
+T = TypeVar("T")
 
 MAX_COLUMNS = 1000
+
+_SAMPLE_CHARS = 1_000_000
 
 
 class Number(str):
     """A JSON number as it was spelt: a float would turn 1.10 into 1.1, and round long ones."""
+
+    __slots__ = ()
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,7 @@ class Table:
             names = ", ".join(repr(heading[:40]) for heading in list(self.headings.values())[:30])
             raise GatewayError(
                 f"{self.name} has {'several columns' if matches else 'no column'} {wanted!r}. It has: {names}."
+                + "".join(f" {note}" for note in self.notes)
             )
         return matches[0]
 
@@ -53,6 +61,16 @@ def same(heading: str, wanted: str) -> bool:
 def extent(cells: Cells) -> int:
     """Up to the last cell that holds something."""
     return next((n for n in range(len(cells), 0, -1) if as_text(cells[n - 1]).strip()), 0)
+
+
+def head(rows: Iterable[T], most: int, size: Callable[[T], int]) -> Iterator[T]:
+    """The first rows, to guess a layout from: fewer if they are huge, but at least two."""
+    total = 0
+    for index, row in enumerate(islice(rows, most)):
+        yield row
+        total += size(row)
+        if index and total > _SAMPLE_CHARS:
+            return
 
 
 def unused(name: str, taken: Iterable[str]) -> str:

@@ -25,9 +25,12 @@ from ..files.guard import Guard
 from ..model import LocalModel, Model
 from ..program import command
 from ..progress import Progress
+from ..tables.header import Hints
+from ..tables.lines import MAX_ROW_CHARS
 from ..tables.reading import open_table
 from ..window import Window
 
+_MOST_CHARS_IN_A_TOKEN = 32  # On average over a row. Prose has about 4.
 _UNCACHED = "The engine read the instruction and examples again for most rows, which is slow. See docs/batch.md."
 
 
@@ -43,7 +46,7 @@ async def batch(
     with window.recording("batch", model) as entry, ExitStack() as files:
         entry.saving = savings.Saving(spent_output=savings.call_tokens(vars(order)))
         store = files.enter_context(open_store(window.settings.state_dir, output, order.output_path))
-        job, source, digest = await progress.in_thread(lambda: _read_inputs(order, guard, files, progress))
+        job, source, digest = await progress.in_thread(lambda: _read_inputs(order, model, guard, files, progress))
         meter, runner = Meter(entry.usage), Runner(store, model.slots, source.total, progress)
         method = _method(job, window, model, meter, runner)
         store.begin(_identity(job, source, digest, model), vars(_portable(order, guard, model)), restart=order.restart)
@@ -94,17 +97,22 @@ def _output(order: Order, guard: Guard) -> Path:
     return output
 
 
-def _read_inputs(order: Order, guard: Guard, files: ExitStack, progress: Progress) -> tuple[Job, Source, str]:
+def _read_inputs(
+    order: Order, model: Model, guard: Guard, files: ExitStack, progress: Progress
+) -> tuple[Job, Source, str]:
     labels, examples = order.labels or (), []
     if order.examples:
-        with open_table(guard.readable(guard.locate(order.examples)), order.examples, "input") as (table, _):
+        with open_table(guard.readable(guard.locate(order.examples)), order.examples, Hints("input")) as (table, _):
             examples = sources.examples(table, labels)
     path = guard.readable(guard.locate(order.input_path))
-    table, digest = files.enter_context(open_table(path, order.input_path, order.column))
+    table, digest = files.enter_context(open_table(path, order.input_path, Hints(order.column, order.header_row)))
+    # Only its own server knows a URL model's context.
+    longest = model.context * _MOST_CHARS_IN_A_TOKEN if isinstance(model, LocalModel) else MAX_ROW_CHARS
     return (
         Job(order.instruction.strip(), labels, order.schema, examples),
-        Source.of(table, order.column, progress),
-        digest,
+        Source.of(table, order.column, longest, progress),
+        # The same bytes under another header are another input.
+        digest if order.header_row is None else f"{digest} from row {order.header_row}",
     )
 
 

@@ -2,7 +2,6 @@ import csv
 import datetime
 import io
 import json
-import zipfile
 
 import openpyxl
 import pytest
@@ -11,8 +10,9 @@ from hypothesis import strategies as st
 
 from llm_gateway.errors import GatewayError
 from llm_gateway.tables import delimited, writing
-from llm_gateway.tables.reading import open_table
+from llm_gateway.tables.header import Hints
 from llm_gateway.tables.table import as_json
+from tests.support.workbooks import workbook
 
 CLEAN = 'id,text\n007,"Grüße, sagt Jürgen; schön"\n8,"two\nlines"\n9,"a ""quote"""\n'
 ROWS = [
@@ -20,16 +20,6 @@ ROWS = [
     {"id": "8", "text": "two\nlines"},
     {"id": "9", "text": 'a "quote"'},
 ]
-
-
-@pytest.fixture
-def read(tmp_path):
-    def rows(content, name="in.csv", column=None):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        with open_table(tmp_path / name, name, column) as (table, _):
-            return [row.fault or dict(row.values) for row in table.rows()]
-
-    return rows
 
 
 def saved(separator):
@@ -105,14 +95,6 @@ def test_a_table_named_txt_is_known_by_its_column(read):
     assert read(CLEAN, "in.txt", "text") == ROWS
 
 
-def test_a_cell_past_the_limit_is_refused_rather_than_cut_into_rows(read, monkeypatch):
-    monkeypatch.setattr(delimited, "MAX_CELL_CHARS", 50)
-    limit = csv.field_size_limit()
-    with pytest.raises(GatewayError, match="the limit"):
-        read(f'id,text\n1,"{"x" * 60}\nmore"\n')
-    csv.field_size_limit(limit)
-
-
 @pytest.mark.parametrize(
     ("name", "content", "count"),
     [
@@ -124,17 +106,6 @@ def test_a_cell_past_the_limit_is_refused_rather_than_cut_into_rows(read, monkey
 )
 def test_json_gives_the_rows_that_its_author_meant(read, name, content, count):
     assert len(read(content, name)) == count
-
-
-def workbook(*rows, edit=lambda xml: xml):
-    book = openpyxl.Workbook()
-    for cells in rows:
-        book.active.append(cells)
-    book.save(plain := io.BytesIO())
-    with zipfile.ZipFile(plain) as source, zipfile.ZipFile(edited := io.BytesIO(), "w") as target:
-        for name in source.namelist():
-            target.writestr(name, edit(source.read(name)) if "sheet1" in name else source.read(name))
-    return edited.getvalue()
 
 
 def test_a_margin_a_title_and_a_side_note_leave_a_sheet_readable(read):
@@ -172,7 +143,7 @@ def test_a_bad_row_does_not_swallow_or_stop_the_rest(read):
 def test_any_cells_come_back_unchanged(cells):
     csv.writer(text := io.StringIO(newline="")).writerows([["left", "right"], *cells])
     text.seek(0)
-    assert [list(row.values.values()) for row in delimited.table("in", text, ",", "left").rows()] == cells
+    assert [list(row.values.values()) for row in delimited.table("in", text, ",", Hints("left")).rows()] == cells
 
 
 @pytest.mark.parametrize("name", ["in.json", "in.jsonl"])
