@@ -56,8 +56,10 @@ class Prebuilt:
                 asyncio.run(installing)
             except exceptions.InstallerError as error:
                 raise GatewayError(f"The engine could not be installed: {error}. Run the command again.") from error
-            prove(binary.at(draft / "bin" / binary.NAME))
-            shutil.rmtree(cache, ignore_errors=True)
+            try:
+                prove(binary.at(draft / "bin" / binary.NAME))
+            finally:
+                shutil.rmtree(cache, ignore_errors=True)
 
 
 def plan(prefix: Path, gpu: Gpu | None = None, architecture: str | None = None) -> Prebuilt:
