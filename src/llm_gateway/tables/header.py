@@ -39,11 +39,14 @@ def find(sample: Sample, column: str | None) -> int | None:
         return first
     for above, index in pairwise(filled[filled.index(first) :]):
         is_apart = above < index - 1 and index + 1 in filled
-        if (is_apart or above == first or names(sample[index], column)) and _displaces(
-            sample[first], sample[index], sample[index + 1 :], column, is_apart=is_apart
+        cells, below = sample[index], sample[index + 1 :]
+        if above == first and names(cells, column) and not (has_usual_name(sample[first]) or _is_data(cells, below)):
+            return index
+        if (is_apart or above == first or names(cells, column)) and _displaces(
+            sample[first], cells, below, column, is_apart=is_apart
         ):
             return index
-        if _has_numbers_like(sample[index], sample[index + 1 :]):
+        if _has_numbers_like(cells, below):
             break
     cells, below = sample[first], sample[first + 1 :]
     # Right under a lone cell, a row has to look like a header, or that cell may be the header itself.

@@ -121,7 +121,7 @@ def _are_surely_rows(lines: list[str], dialect: Dialect) -> bool:
     between = re.compile(re.escape(dialect.separator) + (r" \S" if dialect.is_spaced else r"\S"))
     is_numbered = filled[0][0].isdigit()
     alike = sum(bool(between.search(line)) and line[0].isdigit() == is_numbered for line in filled)
-    return alike >= _MOST * len(filled) and (is_numbered or len(filled) >= _LINES_BEYOND_CHANCE)
+    return alike >= _MOST * len(filled) and len(filled) + is_numbered >= _LINES_BEYOND_CHANCE
 
 
 def _with_own_quotes(cells: list[str], written: str, dialect: Dialect) -> list[str]:

@@ -55,7 +55,11 @@ def test_a_value_that_comes_again_below_is_no_heading(read):
 
 
 def test_a_column_that_is_named_in_a_row_of_data_does_not_make_that_the_header(read):
-    assert len(read("field,kind\ntitle,text\nphoto,image\n", column="text")) == 2
+    assert len(read("field,kind\nphoto,image\ntitle,text\n", column="text")) == 2
+
+
+def test_a_column_tells_the_header_from_a_title_that_looks_like_one(read):
+    assert read("Stock,March\npart,shelf\nnut,top\n", column="shelf") == [{"part": "nut", "shelf": "top"}]
 
 
 @pytest.mark.parametrize("name", ["in.csv", "in.xlsx"])

@@ -55,7 +55,7 @@ def test_json_is_the_same_wherever_a_block_ends(values, block, indent):
 @pytest.mark.parametrize("name", ["in.csv", "in.json"])
 def test_a_row_of_millions_of_values_is_refused(read, name):
     with pytest.raises(TooLargeError, match="commas"):
-        read('{"a": [' + "1," * 2_000_000 + "1]}", name)
+        read("[[" + "1," * 2_000_000 + "1]]", name)
 
 
 def with_part(name, content):

@@ -46,6 +46,10 @@ def test_what_a_proper_writer_quoted_comes_back_as_it_was(read, separator, quoti
     assert [row["text"] for row in read(text.getvalue())] == PROSE
 
 
+def test_a_number_at_the_start_of_a_second_line_does_not_make_it_a_row(read):
+    assert read('id,text\n1,"I paid\n1,200 in all"\n') == [{"id": "1", "text": "I paid\n1,200 in all"}]
+
+
 def test_excel_quotes_a_comma_even_between_tabs(read):
     assert read('id\ttext\n1\t"yes, please"\n', "in.tsv") == [{"id": "1", "text": "yes, please"}]
 
