@@ -2,8 +2,10 @@
 
 import json
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from xml.parsers.expat import ExpatError
 
 from .errors import GatewayError
 
@@ -18,12 +20,17 @@ def registry_file() -> Path:
 
 def read_json(path: Path) -> dict[str, Any]:
     """Empty where the file is missing or blank."""
+    return read(path, lambda: json.loads(path.read_bytes().strip() or "{}"))
+
+
+def read(source: Path, load: Callable[[], object]) -> dict[str, Any]:
+    """Empty where the source is missing."""
     try:
-        content = json.loads(path.read_bytes().strip() or "{}")
+        content = load()
         if not isinstance(content, dict):
             raise ValueError("it is not a JSON object")
     except (FileNotFoundError, NotADirectoryError):
         return {}
-    except (OSError, ValueError) as error:
-        raise GatewayError(f"Claude Code's {path} cannot be parsed: {error}. Correct it, and try again.") from error
+    except (OSError, ValueError, ExpatError) as error:
+        raise GatewayError(f"Claude Code's {source} cannot be parsed: {error}. Correct it, and try again.") from error
     return content

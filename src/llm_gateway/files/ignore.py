@@ -10,6 +10,8 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
+from . import repository
+
 
 @dataclass(frozen=True)
 class Ignore:
@@ -20,8 +22,8 @@ class Ignore:
     def above(cls, folder: Path) -> "Ignore":
         """The patterns that reach this folder from its repository, if it is in one."""
         ignore = cls()
-        if top := next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), None):
-            ignore = ignore._with(top, _global_file())._with(top, top / ".git/info/exclude")
+        if top := repository.top_of(folder):
+            ignore = ignore._with(top, _global_file())._with(top, repository.shared_folder(top) / "info/exclude")
             for parent in reversed(folder.parents):
                 if parent.is_relative_to(top):
                     ignore = ignore.inside(parent)

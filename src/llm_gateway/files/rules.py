@@ -11,13 +11,13 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pathspec import GitIgnoreSpec
 
 from ..claude_files import config_dir, read_json
 from ..errors import GatewayError
-
-MANAGED_DIRS = (Path("/etc/claude-code"), Path("/Library/Application Support/ClaudeCode"))
+from . import policy, repository
 
 _RULE = re.compile(r"\s*([^()\s]+)\s*(?:\((.*)\))?\s*", re.DOTALL)
 _WILDCARD = re.compile(r"[*?\[\\]")
@@ -46,11 +46,14 @@ class Rule:
 
 def load(tools: Sequence[str], projects: Sequence[Path], roots: Sequence[Path]) -> list[Rule]:
     rules = []
-    for source in dict.fromkeys(_settings_files(projects)):
-        for text in _restrictions(source):
+    # Claude Code may have been started below the repository's root, where the settings are.
+    tops = [top for project in projects if (top := repository.top_of(project))]
+    files = {source: read_json(source) for source in _settings_files(projects, tops)}
+    for source, settings in (*policy.managed_settings(), *files.items()):
+        for text in _restrictions(source, settings):
             try:
                 if glob := _glob_of(text, tools):
-                    rules.append(Rule(text, source, tuple(_patterns(glob, source, [*projects, *roots]))))
+                    rules.append(Rule(text, source, tuple(_patterns(glob, source, [*projects, *tops, *roots]))))
             except (ValueError, re.error) as error:
                 message = f"The rule {text!r} in {source} cannot be parsed. Correct it, and try again."
                 raise GatewayError(message) from error
@@ -70,18 +73,16 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFC", text.casefold()).replace("\n", "\t")
 
 
-def _settings_files(projects: Sequence[Path]) -> Iterator[Path]:
-    for folder in MANAGED_DIRS:
-        yield folder / "managed-settings.json"
-        yield from sorted(folder.glob("managed-settings.d/*.json"))
-    # Claude Code may have been started below the repository's root, where the settings are.
+def _settings_files(projects: Sequence[Path], tops: Sequence[Path]) -> Iterator[Path]:
     folders = [config_dir(), *(each / ".claude" for project in projects for each in (project, *project.parents))]
     for folder in folders:
         yield from (folder / name for name in ("settings.json", "settings.local.json", "remote-settings.json"))
+    # All the worktrees of a repository share its local settings.
+    yield from (repository.main_checkout(top) / ".claude/settings.local.json" for top in tops)
 
 
-def _restrictions(source: Path) -> list[str]:
-    permissions = read_json(source).get("permissions") or {}
+def _restrictions(source: Path, settings: dict[str, Any]) -> list[str]:
+    permissions = settings.get("permissions") or {}
     lists = [permissions.get(kind) or [] for kind in ("deny", "ask")] if isinstance(permissions, dict) else [None]
     rules = [rule for each in lists for rule in (each if isinstance(each, list) else [None])]
     if not all(isinstance(rule, str) for rule in rules):

@@ -7,14 +7,14 @@ import pytest
 from mcp.types import ListRootsResult, Root
 
 from llm_gateway.errors import FileRefusedError, GatewayError
-from llm_gateway.files import discover, rules
+from llm_gateway.files import discover, policy
 from llm_gateway.files.guard import Guard
 from tests.support.world import text_of
 
 
 @pytest.fixture
 def guard(world, monkeypatch):
-    monkeypatch.setattr(rules, "MANAGED_DIRS", [world.root / "managed"])
+    monkeypatch.setattr(policy, "MANAGED_DIRS", [world.root / "managed"])
     return Guard(world.work, (world.work,), (world.work,))
 
 
