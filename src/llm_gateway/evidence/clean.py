@@ -14,6 +14,9 @@ _UNSHOWABLE = re.compile(
 )
 _BREAKS = re.compile(r"[\n\r\v\f\x1c-\x1f\x85\u2028\u2029]")
 
+# UTF-16 that PowerShell has added to a UTF-8 log, and the padding that a crash or a rotation leaves.
+_WIDE_OR_PADDING = re.compile(r"(?:[^\0]\0){2,}+|\0{2,}+|(?<![^\n])\0")
+
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d| UTC)?"
 _DATED = rf"\d(?:\d{{3}}[-/]\d\d[-/]\d\d[T ]|\d/\w{{2,3}}/\d{{4}}[: ]){_CLOCK}"
 _STAMP = rf"(?:{_DATED}|(?:[A-Z][a-z]{{2}} [ \d]\d )?{_CLOCK})"
@@ -29,6 +32,11 @@ _NO_DIGITS = str.maketrans("", "", "0123456789abcdef")
 def bare(text: str) -> str:
     """What is ranked: without leading timestamps or escape sequences. Takes one line or many."""
     return _SPELT.sub("", unstamped(text)) if "[" in text else unstamped(text)
+
+
+def without_nuls(text: str) -> str:
+    """A single NUL between words stays, since it keeps them apart."""
+    return _WIDE_OR_PADDING.sub(lambda found: found[0].replace("\0", ""), text) if "\0" in text else text
 
 
 def unstamped(text: str) -> str:

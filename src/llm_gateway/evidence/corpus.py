@@ -1,13 +1,14 @@
 """The text of all the files, held as UTF-8 in pages, so that it takes no more memory than it does on disk."""
 
 import bisect
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import groupby
 from typing import IO
 
-from ..files.secrets import without_keys
+from ..files.masking import mask_stream
 from ..progress import Progress
 from . import clean
 from .clean import ELLIPSIS
@@ -15,6 +16,7 @@ from .clean import ELLIPSIS
 _PAGE = 64 * 1024
 _LONGEST_LINE = 4000
 _FRAGMENT, _OVERLAP = 1200, 200
+_REDRAW = re.compile(r"[^\r]+\r?")
 
 
 @dataclass(eq=False)
@@ -31,7 +33,7 @@ class Page:
     file: File
     start: int
     numbers: Sequence[int]
-    """Each line's number, as `grep -n` counts. The fragments of a very long line share one."""
+    """Each line's number, as `grep -n` counts. The fragments of a very long or redrawn line share one."""
     data: bytes
 
     @property
@@ -94,7 +96,10 @@ class Corpus:
         for (file, number), fragments in groupby(self, lambda line: (line.file, line.number)):
             text, *rest = (fragment.raw for fragment in fragments)
             for fragment in rest:
-                text = text.removesuffix(ELLIPSIS) + fragment[len(ELLIPSIS) + _OVERLAP :]
+                if text.endswith("\r"):
+                    text += fragment
+                else:
+                    text = text.removesuffix(ELLIPSIS) + fragment[len(ELLIPSIS) + _OVERLAP :]
             yield file, number, text
 
     def __iter__(self) -> Iterator[Line]:
@@ -109,23 +114,40 @@ class Corpus:
 
 def _pages(text: IO[str]) -> Iterator[tuple[Sequence[int], str]]:
     number, held = 1, ""
-    while (chunk := text.read(_PAGE)) or held:
-        whole, newline, held = without_keys(held + (chunk or "\n"), text).rpartition("\n")
+    windows = mask_stream(_cleaned(text))
+    chunks = (window[start : start + _PAGE] for window in windows for start in range(0, len(window), _PAGE))
+    while (chunk := next(chunks, "")) or held:
+        whole, newline, held = (held + (chunk or "\n")).rpartition("\n")
         if newline:
-            lines = clean.COLOUR.sub("", whole).replace("\r\n", "\n").removesuffix("\r").split("\n")
-            if max(map(len, lines)) <= _LONGEST_LINE:
-                yield range(number, number + len(lines)), "\n".join(lines)
+            lines = [line.strip("\r") for line in whole.split("\n")] if "\r" in whole else whole.split("\n")
+            content = "\n".join(lines)
+            if max(map(len, lines)) <= _LONGEST_LINE and "\r" not in content:
+                yield range(number, number + len(lines)), content
             else:
                 yield _fragmented(lines, number)
             number += len(lines)
         elif len(held) > _PAGE:  # A line that goes on: its start need not wait for its end.
-            line = clean.COLOUR.sub("", held)
-            yield _fragmented([line[: -_OVERLAP // 2] + ELLIPSIS], number)
-            held = ELLIPSIS + line[-_OVERLAP * 2 :]
+            yield _fragmented([held[: -_OVERLAP // 2] + ELLIPSIS], number)
+            held = ELLIPSIS + held[-_OVERLAP * 2 :]
+
+
+def _cleaned(text: IO[str]) -> Iterator[str]:
+    """Without what could stand inside a word, and so hide it from the search or from masking."""
+    # Beside line feeds, a carriage return only redraws its line. Without any, it is what ends one.
+    has_line_feeds = any("\n" in chunk for chunk in iter(partial(text.read, _PAGE), ""))
+    text.seek(0)
+    while chunk := text.read(_PAGE) + text.readline(_PAGE):
+        chunk = clean.COLOUR.sub("", clean.without_nuls(chunk))
+        yield chunk if has_line_feeds else chunk.replace("\r", "\n")
 
 
 def _fragmented(lines: list[str], first: int) -> tuple[list[int], str]:
-    pieces = [(number, piece) for number, line in enumerate(lines, first) for piece in _fragments(line)]
+    pieces = [
+        (number, piece)
+        for number, line in enumerate(lines, first)
+        for drawn in _REDRAW.findall(line) or [""]
+        for piece in _fragments(drawn)
+    ]
     return [number for number, _ in pieces], "\n".join(piece for _, piece in pieces)
 
 

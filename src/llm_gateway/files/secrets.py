@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from typing import IO
 
 _PATHS = re.compile(
     r"""
@@ -23,9 +22,6 @@ _PATHS = re.compile(
 _HEADER = r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,20}-----"
 # A key under any name, also inside JSON. A log that merely mentions the header has no key after it.
 _PRIVATE_KEY = re.compile(_HEADER + r"(?:\s|\\[nr]|[\w-]+: [^\n\\]*)*+[A-Za-z0-9+/]{40}")
-_WHOLE_KEY = re.compile(rf"({_HEADER})((?:(?!-----).)*+)(?=-----END)", re.DOTALL)
-_BASE64 = re.compile(r"[A-Za-z0-9+/=]{16,}")
-_KEY_LINES, _KEY_CHARS = 200, 16_000
 
 
 def is_secret_path(path: Path) -> bool:
@@ -34,13 +30,3 @@ def is_secret_path(path: Path) -> bool:
 
 def is_private_key(start: str) -> bool:
     return bool(_PRIVATE_KEY.search(start[:2000]))
-
-
-def without_keys(text: str, rest: IO[str]) -> str:
-    """An ellipsis for each line of a private key inside a longer file. A key that has begun is read to its end."""
-    if "PRIVATE KEY" not in text:
-        return text
-    for _ in range(_KEY_LINES):
-        if text.rfind("-----BEGIN") > text.rfind("-----END"):
-            text += rest.readline(_KEY_CHARS)
-    return _WHOLE_KEY.sub(lambda key: key[1] + _BASE64.sub("…", key[2]), text)

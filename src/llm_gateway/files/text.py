@@ -8,19 +8,17 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from ..errors import FileRefusedError, TooLargeError
 from ..sizes import human
+from . import encoding
 from .secrets import is_private_key
 
+MAX_LEADING_NULS = 2_000_000_000
+
 _BLOCK = 64 * 1024
-_SAMPLE = 200_000
-_ENCODINGS = (
-    *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman", "koi8-r", "iso8859-2", "euc-jp", "big5"),
-    *(f"cp{page}" for page in (850, 866, 874, 932, 949, *range(1250, 1258))),
-    "gb18030",
-)
+_EMPTY_BLOCK = bytes(_BLOCK)
 _KINDS = {stat.S_IFDIR: "a folder", stat.S_IFIFO: "a pipe", stat.S_IFSOCK: "a socket"}
 
 
@@ -44,61 +42,75 @@ def open_file(path: Path, name: str) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def as_text(file: IO[bytes], name: str, limit: int, *, newline: str, errors: str) -> Iterator[io.TextIOWrapper]:
-    """Unpacked and decoded. `limit` is in bytes, once unpacked."""
+    """Unpacked and decoded, without the NULs that it begins with. `limit` is in bytes, once unpacked."""
+    size = file.seek(0, os.SEEK_END)
     file.seek(0)
     is_packed = file.read(2) == b"\x1f\x8b"
     file.seek(0)
     source = cast(IO[bytes], gzip.GzipFile(fileobj=file)) if is_packed else file
     try:
-        encoding = _encoding(source, name, limit, 0 if is_packed else _size(file))
+        hole = _leading_nuls(source, name)
+        aligned = hole - hole % 4  # The last of them may be part of a wide character.
+        # This comes first, so that a video in a folder is skipped as binary, and not counted against the limit.
+        wide = encoding.wide(_rest(source, aligned).read(_BLOCK), name)
+        start = aligned if wide else hole
+        sample = _telling_lines(_rest(source, start), name, limit, 0 if is_packed else size - start)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise FileRefusedError(name, "a damaged archive", f"{error}.") from error
     except OSError as error:
         raise FileRefusedError(name, "unreadable", f"{error.strerror}.") from error
-    source.seek(0)
-    text = io.TextIOWrapper(source, encoding, errors, newline)
-    try:
+    with io.TextIOWrapper(_rest(source, start), wide or encoding.narrow(sample, name), errors, newline) as text:
         if is_private_key(text.read(2000)):
             raise FileRefusedError(name, "a secret file", "It holds a private key.")
         text.seek(0)
         yield text
-    finally:
-        text.detach()
 
 
-def _size(file: IO[bytes]) -> int:
-    size = file.seek(0, os.SEEK_END)
-    file.seek(0)
-    return size
+class _Rest(io.RawIOBase):
+    """A file as if it began further on. Closing it leaves the file open."""
+
+    def __init__(self, file: IO[bytes], start: int) -> None:
+        self._file, self._start = file, start
+        file.seek(start)
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._file.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        return self._file.seek(offset + self._start * (whence == os.SEEK_SET), whence) - self._start
 
 
-def _encoding(source: IO[bytes], name: str, limit: int, known_size: int) -> str:
-    head = source.read(_BLOCK)
-    # This comes first, so that a video in a folder is skipped as binary, and not counted against the limit.
-    by_head = _guess(head, name) if b"\0" in head or head[:2] in (b"\xff\xfe", b"\xfe\xff") else None
-    source.seek(0)
+def _rest(file: IO[bytes], start: int) -> io.BufferedReader:
+    return io.BufferedReader(_Rest(file, start), _BLOCK)
+
+
+def _leading_nuls(source: IO[bytes], name: str) -> int:
+    """A program that writes on after its log was truncated leaves as many as the log had bytes."""
+    hole = 0
+    while (block := source.read(_BLOCK)) == _EMPTY_BLOCK:
+        if (hole := hole + _BLOCK) > MAX_LEADING_NULS:
+            advice = f"It begins with over {human(MAX_LEADING_NULS)} of NULs. Remove them with `tr -d '\\0'`."
+            raise FileRefusedError(name, "binary", advice)
+    if (hole or block) and not block.strip(b"\0"):
+        raise FileRefusedError(name, "binary", "It holds nothing but NULs.")
+    return hole + len(block) - len(block.lstrip(b"\0"))
+
+
+def _telling_lines(source: IO[bytes], name: str, limit: int, known_size: int) -> bytes:
+    """Plain lines say nothing about the encoding, and in a log they would drown out the few that do."""
     telling, size = b"", 0
     while block := source.read(_BLOCK) + source.readline(_BLOCK):
         size += len(block)
         if max(size, known_size) > limit:
             raise TooLargeError(f"{name} takes the input past its limit of {human(limit)}.")
-        # Plain lines say nothing about the encoding, and in a log they would drown out the few that do.
-        if len(telling) < _SAMPLE and not block.isascii():
-            telling += b"\n".join(line for line in block.split(b"\n") if not line.isascii()) + b"\n"
-    return by_head or _guess(telling, name)
-
-
-def _guess(sample: bytes, name: str) -> str:
-    decoded = sample.decode(errors="replace")
-    broken = decoded.count("\ufffd")
-    # UTF-8 with a stray byte, as logs often are, is still UTF-8.
-    if "\0" not in decoded and broken * 2 <= len(decoded) - len(decoded.encode("ascii", "ignore")):
-        return "utf-8-sig"
-    import chardet
-
-    guesses = chardet.detect_all(sample, ignore_threshold=True, compat_names=False, include_encodings=_ENCODINGS)
-    # A few accented letters fit several code pages about as well, and the Western one is by far the most common.
-    best = max(guesses, key=lambda guess: guess["confidence"] * (2 if guess["encoding"] == "cp1252" else 1))
-    if best["encoding"] is None:
-        raise FileRefusedError(name, "binary", "Give a text file, or convert it to one.")
-    return best["encoding"]
+        if len(telling) < encoding.SAMPLE and not block.isascii():
+            telling += b"\n".join(line for line in block.splitlines() if not line.isascii()) + b"\n"
+    return telling

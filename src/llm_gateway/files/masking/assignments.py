@@ -1,0 +1,100 @@
+"""Finds the secrets that are known by the name they are given: DB_PASSWORD=…, "token": "…", --api-key ….
+
+Source code gives the same names to variables and expressions. So the name, the syntax and the value each have a say.
+"""
+
+import re
+from collections.abc import Iterator
+
+from . import names
+from .names import Kind
+from .values import is_generated, is_stand_in
+
+_SIGN = r"""(?:\\{0,7}["'])?\]?(?:: ?str(?:ing)?)?([ \t]{0,40}+(?:=>|:=|=(?![=~])|:(?!:))[ \t]{0,40}+|>)"""
+_PATTERNS = (
+    *((cue, rf"({cue}[\w-]{{0,40}}+){_SIGN}(?=\S)") for cue in names.CUES),
+    (" --", r" --([a-z][a-z-]{2,40}+)( )(?=[^\s-])"),
+)
+_NAME = re.compile(r"[\w-]*")
+_LONGEST_NAME = 80
+_GLANCE = 200  # A value is judged by its start, so that a long line of names is not read again for each.
+
+_QUOTED = re.compile(r"""[bru]?(\\{0,7}["'`])(?P<value>(?:(?!\1)(?:\\.|[^\r\n]))*+)(?P<closed>\1)?""")
+# It ends where the next parameter of a query or a connection string begins.
+_BARE = re.compile(r"""(?P<value>(?:[^\s"'`\\&;,]|[&;,](?![\w.-]{1,40}=|amp;|[\s&"']|$)|\\(?![nrt"'\s\\]))++)""")
+_ELEMENT = re.compile(r"(?P<value>[^<\r\n]++)")
+_SCHEME = re.compile(r"""(?i)\[?\\{0,7}["']?(?:bearer|basic|token|apikey|bot|negotiate) (?P<value>[\w.~+/=:-]{6,})""")
+_COOKIES = re.compile(r"""\[?\\{0,7}["']?[\w.-]{1,80}=(?P<value>[^\r\n"'\\]{8,})""")
+
+_EXPRESSION = re.compile(
+    r"[-&*!@$]*[A-Za-z_][\w.:?*>-]*(?:[(\[].*|<\w+>.*)|[(\[{].*|[A-Za-z_$]+(?:\??\.[A-Za-z_]\w*)+\W*"
+)
+_PLACE = re.compile(r"[.~]*/[a-z_./-]+|\w+://.*")
+_VARIABLE = re.compile(r"[A-Za-z_]+[)\]}:]*")
+_TYPE_OR_VARIABLE = re.compile(r"str|string|bytes|int|bool|any|object|\w*(?:Str|String|Bytes|Any)|[A-Za-z]*_\w*")
+_WORD_AND_NUMBER = re.compile(r"[A-Za-z]{4,}\d+\W?")
+_SETTING_START = re.compile(r"(?:[\r\n]|\dZ )( *)(?:- )?[\w.]*\Z")
+_SETTING_END = re.compile(r"[ \t]*(?:[\r\n]|$|#)")
+
+
+def find(text: str) -> Iterator[tuple[int, int]]:
+    lower = text.lower()
+    for cue, pattern in _PATTERNS:
+        done = 0
+        for found in re.finditer(pattern, lower) if cue in lower else ():
+            if found.start() < done:
+                continue
+            start, end = found.span(1)
+            earlier = _NAME.match(text[max(0, start - _LONGEST_NAME) : start][::-1])
+            start -= earlier.end() if earlier else 0
+            if (name := text[start:end]) and (kind := names.kind_of(name, is_constant=" =" in found[2])):
+                before = ("\n" + text[:start]) if start < _LONGEST_NAME else text[start - _LONGEST_NAME : start]
+                form = _form_of_secret(text, found.end(), before, name, found[2], kind)
+                if form and (value := form.match(text, found.end())):
+                    yield value.span("value")
+                    done = value.end()
+
+
+def _form_of_secret(text: str, at: int, before: str, name: str, sign: str, kind: Kind) -> re.Pattern[str] | None:
+    """The pattern that takes the value at that position, if it is a secret."""
+
+    def glance(form: re.Pattern[str]) -> re.Match[str] | None:
+        return form.match(text, at, at + _GLANCE)
+
+    if kind is Kind.COOKIES:
+        return _COOKIES if ":" in sign else None
+    if sign == ">":
+        found = glance(_ELEMENT) if before.endswith("<") else None
+        is_closed = found and (text.startswith("</", found.end()) or len(found[0]) == _GLANCE)
+        return _ELEMENT if found and is_closed and _is_secret(found[0], kind) else None
+    if found := glance(_SCHEME):
+        return None if found["value"].isalpha() and found["value"].islower() else _SCHEME
+    if found := glance(_QUOTED):
+        # In input("Password: "), the quote ends a string, and begins none.
+        ends_a_string = re.match(r"[\s,)\]}+%;]|\.\w+\(", found["value"])
+        is_whole = found["closed"] or found.end() == at + _GLANCE or is_generated(found["value"])
+        return _QUOTED if is_whole and not ends_a_string and _is_secret(found["value"], kind) else None
+    if not (found := glance(_BARE)) or not _is_secret(value := found[0], kind):
+        return None
+    is_environment = sign == "=" and name.isupper()
+    if _EXPRESSION.fullmatch(value) and (not is_environment or value[-1] in "([])"):
+        return None
+    if is_environment or is_generated(value):
+        return _BARE
+    if sign == "=":  # Unless it is a keyword argument.
+        is_argument = _VARIABLE.fullmatch(value) and (value[-1] in ")]}:" or text.startswith(",", found.end()))
+        return None if is_argument else _BARE
+    if sign == " ":  # Unless it is a sentence about the option, or its usage.
+        return None if value.isalpha() and (len(value) < 8 or value.isupper()) else _BARE
+    # A plain word is left. It counts on a line of its own in YAML, or unindented in an INI file, and not in prose.
+    line = _SETTING_START.search(before)
+    is_setting = line and (":" in sign or not line[1]) and _SETTING_END.match(text, found.end())
+    if is_setting and not _TYPE_OR_VARIABLE.fullmatch(value):
+        return _BARE
+    return _BARE if _WORD_AND_NUMBER.fullmatch(value) else None
+
+
+def _is_secret(value: str, kind: Kind) -> bool:
+    if is_stand_in(value) or _PLACE.fullmatch(value):
+        return False
+    return kind is Kind.SECRET or is_generated(value)

@@ -1,0 +1,27 @@
+"""What a value's look says about whether it is a secret."""
+
+import re
+
+_STAND_IN = re.compile(
+    r"""
+    \W* | x{3,} | \d{1,3} | --[a-z-]+  # blank, hidden already, a count or an option
+    | \$[{(].* | \$[A-Z_][A-Z_\d]* | \$[a-z_]+ | \$\d | \$env:.* | %\w+%      # a variable of a shell
+    | \{\{.* | \#?\{[\w.\[\]!:()'"]*\}?\W* | %(?:\(\w+\))?[srvq]\W*            # a hole in a template
+    | <[\w\ -]*>? | \[[a-z\ ]*\]? | \W*(?:redacted|masked|hidden|filtered)\W*
+    | true | false | yes | no | on | off | none | null | nil | undefined | required | optional | inherit
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_NAMES = re.compile(r"(?:(?:[A-Za-z][a-z]{1,18}+(?![a-z])|[A-Z]{2,}+(?![a-z]))(?:\d{1,3}+(?![A-Za-z]))?|[_./:-])++")
+
+
+def is_stand_in(value: str) -> bool:
+    """It stands where a secret would, and tells the reader that there is none, or where it comes from."""
+    return bool(_STAND_IN.fullmatch(value))
+
+
+def is_generated(value: str) -> bool:
+    """It is neither a number, nor a phrase, nor a name made of words."""
+    if len(value) < 8 or " " in value or not any(map(str.isalpha, value)) or _NAMES.fullmatch(value):
+        return False
+    return any(map(str.isdigit, value)) or (len(value) >= 20 and value.isalnum())
