@@ -4,6 +4,7 @@ import heapq
 from collections import Counter
 from dataclasses import dataclass, field
 
+from ..files.masking import mask
 from .job import Outcome
 
 MAX_CHARS = 1450
@@ -34,7 +35,7 @@ class Summary:
         if outcome.error:
             self.failed += 1
             if len(self.failures) < _FAILURES:
-                self.failures.append((number, outcome.error))
+                self.failures.append((number, mask(outcome.error)))
             return
         self.done += 1
         if is_labelled:
@@ -80,5 +81,5 @@ class Summary:
 
 
 def _brief(text: str, width: int) -> str:
-    text = " ".join(text[: 4 * width].split()).encode(errors="replace").decode()
+    text = " ".join(mask(text)[: 4 * width].split()).encode(errors="replace").decode()
     return text if len(text) <= width else text[: width - 1] + "…"

@@ -12,6 +12,7 @@ _NARROW = (
     *(f"cp{page}" for page in (850, 866, 874, 932, 949, *range(1250, 1258))),
 )
 _HARMLESS = b"\0\a\b\x1b"  # Terminals and crashes leave these in logs, and chardet takes them for signs of a binary.
+_MOST_UNPRINTABLE = 0.01
 _PLAIN_START = re.compile(rb"(?:\xef\xbb\xbf)?[\t-\r\x1b -~]{16}")
 
 
@@ -22,13 +23,14 @@ def wide(head: bytes, name: str) -> str | None:
     import chardet
 
     guess = chardet.detect(head, compat_names=False, include_encodings=(*_WIDE, *_NARROW))
-    if guess["encoding"] in _WIDE:
-        return None if _PLAIN_START.match(head) else guess["encoding"]  # Wide text may have been added to a log.
+    # Wide text may have been added to a log that is not.
+    found = guess["encoding"] if guess["encoding"] in _WIDE and not _PLAIN_START.match(head) else None
     is_known_format = guess["encoding"] is None and guess["mime_type"] != "application/octet-stream"
-    if is_known_format:
+    text = head.decode(found or "utf-8", "replace").translate(dict.fromkeys(_HARMLESS))
+    unprintable = sum(not (each.isprintable() or each.isspace() or each == "\ufeff") for each in text)
+    if is_known_format or unprintable > len(text) * _MOST_UNPRINTABLE:
         raise _binary(name)
-    _best_guess(head, name)  # Which finds none, unless the NULs stand among text.
-    return None
+    return found
 
 
 def narrow(sample: bytes, name: str) -> str:
@@ -37,10 +39,6 @@ def narrow(sample: bytes, name: str) -> str:
     # UTF-8 with a stray byte, as logs often are, is still UTF-8.
     if decoded.count("\ufffd") * 2 <= len(decoded) - len(decoded.encode("ascii", "ignore")):
         return "utf-8-sig"
-    return _best_guess(sample, name)
-
-
-def _best_guess(sample: bytes, name: str) -> str:
     import chardet
 
     # The line feed keeps a line from the middle of a file from passing for a signature at the start of one.

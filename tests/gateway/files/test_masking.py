@@ -10,6 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from llm_gateway.batch.job import Outcome
+from llm_gateway.batch.summary import Summary
 from llm_gateway.files import masking
 from llm_gateway.files.masking import formats, keys, mask, mask_stream
 
@@ -192,3 +194,12 @@ def test_a_stream_is_masked_alike_wherever_it_is_split(shuffler, size):
     text = "\n".join(lines)
     with mock.patch.object(masking, "_WINDOW", 50), mock.patch.object(keys, "REACH", 600):
         assert "".join(mask_stream(text[at : at + size] for at in range(0, len(text), size))) == mask(text)
+
+
+def test_a_batchs_summary_quotes_no_part_of_a_secret():
+    summary = Summary("out.csv", "a", 2, finished=True)
+    text = f"{'word ' * 8}ghp_{fake(36)}"  # Across the place where a snippet is cut.
+    summary.add(1, text, Outcome({"label": "bug", "confidence": 0.5}), is_labelled=True)
+    summary.add(2, text, Outcome({}, error=text), is_labelled=True)
+    assert summary.text.count("word …") == 2
+    assert "Fake" not in summary.text + repr(summary)
