@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from . import names
 from .names import Kind
-from .values import is_generated, is_stand_in
+from .values import is_generated, is_jumble, is_stand_in
 
 _SIGN = r"""(?:\\{0,7}["'])?\]?(?:: ?str(?:ing)?)?([ \t]{0,40}+(?:=>|:=|=(?![=~])|:(?!:))[ \t]{0,40}+|>)"""
 _PATTERNS = (
@@ -77,7 +77,8 @@ def _form_of_secret(text: str, at: int, before: str, name: str, sign: str, kind:
     if not (found := glance(_BARE)) or not _is_secret(value := found[0], kind):
         return None
     is_environment = sign == "=" and name.isupper()
-    if _EXPRESSION.fullmatch(value) and (not is_environment or value[-1] in "([])"):
+    # A generated password may have a bracket in it.
+    if _EXPRESSION.fullmatch(value) and not is_jumble(value) and (not is_environment or value[-1] in "([])"):
         return None
     if is_environment or is_generated(value):
         return _BARE

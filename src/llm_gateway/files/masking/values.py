@@ -12,7 +12,17 @@ _STAND_IN = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_NAMES = re.compile(r"(?:(?:[A-Za-z][a-z]{1,18}+(?![a-z])|[A-Z]{2,}+(?![a-z]))(?:\d{1,3}+(?![A-Za-z]))?|[_./:-])++")
+_WORD = re.compile(r"[A-Za-z0-9]{4,}")
+_NAMES = re.compile(
+    r"""
+    (?: (?: [A-Za-z][a-z]{1,18}+(?![a-z]) | [A-Z]{2,}+(?![a-z])  # a word
+          | [A-Z]{1,6}(?=[A-Z][a-z]{3}) | (?<=[a-z]{3})[A-Z]$    # the capitals of HTTPServer and TokenT
+        ) (?:\d{1,3}+(?![A-Za-z]))?
+      | [_./:-]
+    )++
+    """,
+    re.VERBOSE,
+)
 
 
 def is_stand_in(value: str) -> bool:
@@ -24,4 +34,9 @@ def is_generated(value: str) -> bool:
     """It is neither a number, nor a phrase, nor a name made of words."""
     if len(value) < 8 or " " in value or not any(map(str.isalpha, value)) or _NAMES.fullmatch(value):
         return False
-    return any(map(str.isdigit, value)) or (len(value) >= 20 and value.isalnum())
+    return any(map(str.isdigit, value)) or (len(value) >= 12 and is_jumble(value))
+
+
+def is_jumble(value: str) -> bool:
+    """It mixes capitals, small letters and digits as no name does."""
+    return any(not (word.islower() or word.isdigit() or _NAMES.fullmatch(word)) for word in _WORD.findall(value))
