@@ -1,16 +1,18 @@
 """The real engine and the real 135M model, fetched once by the product's own installer."""
 
 import asyncio
+import json
 import os
+import tempfile
 from pathlib import Path
 
 import gguf
-import numpy as np
 
 from benchmarks.peers import install_ollama
-from llm_gateway.install import prebuilt, pull
+from llm_gateway.install import build, prebuilt, pull
 from llm_gateway.model import LocalModel, Source
 from llm_gateway.progress import Progress
+from tests.support import gemma
 
 CACHE = Path(os.environ.get("LLM_GATEWAY_TEST_CACHE") or Path(__file__).parents[2] / "vendor" / "test")
 
@@ -22,6 +24,14 @@ def engine():
     if not prefix.exists():
         prebuilt.plan(prefix).install(Progress())
     return prefix / "bin" / "llama-server"
+
+
+def native_engine():
+    """None unless it is asked for or already there, since it takes minutes to compile."""
+    program = CACHE / "native/bin/llama-server"
+    if os.environ.get("LLM_GATEWAY_TEST_BUILD") and not program.exists():
+        build.Build(CACHE / "native").install(Progress())
+    return program if program.exists() else None
 
 
 def ollama():
@@ -51,27 +61,20 @@ def variant(source, target, **replacements):
     save(writer)
 
 
-def sliding_window_model(target):
-    """Random weights in Gemma 3's architecture, which like Gemma 4's forgets all but the last 512 tokens."""
-    vocabulary = gguf.GGUFReader(_converted()).fields
-    writer, rng = gguf.GGUFWriter(target, "gemma3"), np.random.default_rng(0)
-    for name, field in vocabulary.items():
-        if name.startswith("tokenizer."):
-            writer.add_key_value(name, field.contents(), *field.types)
-    layers, width = 6, 64
-    sizes = {"block_count": layers, "context_length": 8192, "embedding_length": width, "feed_forward_length": width}
-    for name, size in (sizes | {"attention.head_count": 1, "attention.sliding_window": 512}).items():
-        writer.add_uint32(f"gemma3.{name}", size)
-    writer.add_layer_norm_rms_eps(1e-6)
-    shapes = {"token_embd": (49152, width), "output_norm": (width,)}
-    for layer in range(layers):
-        for name in ("attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"):
-            shapes[f"blk.{layer}.{name}"] = (width, width)
-        for name in ("attn", "attn_q", "attn_k", "post_attention", "ffn", "post_ffw"):
-            shapes[f"blk.{layer}.{name}_norm"] = (width,)
-    for name, shape in shapes.items():
-        writer.add_tensor(f"{name}.weight", rng.normal(0, 0.1, shape).astype(np.float32))
-    save(writer)
+def gemma_model():
+    """The Gemma-shaped model. Beside it are the larger Gemmas' template (.jinja) and the special tokens (.json)."""
+    model = CACHE / "gemma.gguf"
+    if not model.exists():
+        CACHE.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory() as folder, open(Path(folder, "log"), "w") as log:
+            source = build.fetch_source(Path(folder, "source"), log)
+            writer = gguf.GGUFWriter(CACHE / "draft", "gemma4")
+            template, special_tokens = gemma.describe(writer, source / "models/ggml-vocab-gemma-4.gguf")
+        model.with_suffix(".jinja").write_text(template)
+        model.with_suffix(".json").write_text(json.dumps(special_tokens))
+        save(writer)
+        (CACHE / "draft").rename(model)
+    return model
 
 
 def save(writer):
