@@ -1,13 +1,13 @@
 """What an engine can do, learnt by asking it. No model is loaded."""
 
 import re
-import struct
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from llm_gateway_supervisor import devices
 
+from . import gguf_file
 from .binary import Binary
 from .errors import GatewayError
 
@@ -27,7 +27,7 @@ def examine(engine: Binary, architecture: str | None) -> Abilities:
     with tempfile.TemporaryDirectory() as folder:
         # A GGUF that holds only its architecture's name. Loading it fails at once, in one of two ways.
         stub = Path(folder, "stub.gguf")
-        stub.write_bytes(_stub(architecture or "llama"))
+        stub.write_bytes(gguf_file.stub(architecture or "llama"))
         verbose = ("-lv", "4") if "-lv" in flags else ()  # Newer builds list their instructions only then.
         try:
             log = engine.run(
@@ -42,11 +42,3 @@ def examine(engine: Binary, architecture: str | None) -> Abilities:
         instructions=tuple(re.findall(r"\b(\w+) = 1 \|", system_info.partition("CPU :")[2])),
         gpus=tuple(map(str, devices.parse(listing))),
     )
-
-
-def _stub(architecture: str) -> bytes:
-    def string(text: str) -> bytes:
-        return struct.pack("<Q", len(text.encode())) + text.encode()
-
-    header = struct.pack("<4sIQQ", b"GGUF", 3, 0, 1)  # Version 3, no tensors, one key.
-    return (header + string("general.architecture") + struct.pack("<I", 8) + string(architecture)).ljust(256, b"\0")

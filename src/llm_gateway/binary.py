@@ -1,17 +1,14 @@
 """Finds llama-server, and learns which flags it takes."""
 
-import json
 import os
 import re
 import shutil
 import subprocess
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from llm_gateway_supervisor import diagnosis, environment
 
-from .atomic import replacing
 from .errors import GatewayError
 from .settings import Settings
 
@@ -19,17 +16,11 @@ NAME = "llama-server"
 _WORD = re.compile(r"(?<![\w-])--?[a-z][\w-]*")
 _RUN_SECONDS = 120  # A CUDA or Metal build can compile its kernels on its first run.
 
-_probed: dict[str, frozenset[str]] = {}
-
 
 @dataclass(frozen=True)
 class Binary:
     path: Path
     library_dir: Path
-
-    @property
-    def stamp(self) -> str:
-        return stamp(self.path)
 
     def run(self, *arguments: str, seconds: float = _RUN_SECONDS) -> subprocess.CompletedProcess[str]:
         """Run it to its end, in the environment that a sidecar gets. Raises if it cannot run at all."""
@@ -62,23 +53,6 @@ class Binary:
                 f"{diagnosis.describe_exit(result.returncode)} ({last or 'no output'}). Run `llm-gateway setup`."
             )
         return words
-
-    def cached_flags(self, state_dir: Path) -> frozenset[str] | None:
-        if (key := self.stamp) not in _probed:
-            with suppress(OSError, ValueError, TypeError, KeyError):
-                _probed[key] = frozenset(json.loads((state_dir / "engine-flags.json").read_bytes())[key])
-        return _probed.get(key)
-
-    def learn_flags(self, state_dir: Path) -> frozenset[str]:
-        flags = _probed[self.stamp] = self.probe()
-        with suppress(OSError), replacing(state_dir / "engine-flags.json") as draft:
-            draft.write_text(json.dumps({self.stamp: sorted(flags)}))
-        return flags
-
-
-def stamp(path: Path) -> str:
-    status = path.stat()
-    return f"{path}:{status.st_size}:{status.st_mtime_ns}"
 
 
 def native_dir(settings: Settings) -> Path:

@@ -73,7 +73,8 @@ class _Exam:
         model.check()
         self._architecture = model.architecture
         for file in model.files:
-            if not await asyncio.to_thread(gguf_file.is_whole, file):
+            header = await asyncio.to_thread(gguf_file.read, file)
+            if not (header and header.is_whole):
                 again = f"llm-gateway pull {model.name if model.source else 'OWNER/REPO:FILE'}"
                 raise GatewayError(f"{file} is truncated or damaged. Delete it, and run `{again}`.")
         return f"{model.name} is present"
@@ -84,8 +85,9 @@ class _Exam:
         found = binary.find(self._window.settings)
         self._able = await asyncio.to_thread(abilities.examine, found, self._architecture)
         if not self._able.knows_architecture:
+            chosen = f" --model {self._model.name}" if self._model else ""
             raise GatewayError(
-                f"{found.path} is too old for the {self._architecture} architecture. Run `llm-gateway setup --build`."
+                f"{found.path} is too old for the {self._architecture} architecture. Run `llm-gateway setup{chosen}`."
             )
         return f"{found.path} runs"
 

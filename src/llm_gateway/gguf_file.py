@@ -1,4 +1,4 @@
-"""Tells whether a GGUF is whole, from its header alone.
+"""A GGUF's header.
 
 The gguf library's reader builds an array for every token of the vocabulary, which takes many seconds.
 """
@@ -6,50 +6,99 @@ The gguf library's reader builds an array for every token of the vocabulary, whi
 import math
 import mmap
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from gguf.constants import GGML_QUANT_SIZES
+MAGIC = b"GGUF"
 
+_ARCHITECTURE = "general.architecture"
 _STRING, _ARRAY = 8, 9
-_SCALAR_BYTES = {0: 1, 1: 1, 2: 2, 3: 2, 4: 4, 5: 4, 6: 4, 7: 1, 10: 8, 11: 8, 12: 8}
-_BLOCKS = {int(kind): sizes for kind, sizes in GGML_QUANT_SIZES.items()}
+_SCALARS = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=True))
+_LONGEST_LIST = 1000  # More than any model has layers. What is longer belongs to the vocabulary.
+_DAMAGE = (struct.error, KeyError, ValueError, OverflowError, RecursionError)
 
 
-class _Header:
+@dataclass(frozen=True)
+class Header:
+    values: dict[str, Any]
+    tensor_bytes: dict[str, int]
+    is_whole: bool
+    """Whether the file holds all the tensors."""
+
+    def of_architecture(self, key: str, default: Any = None) -> Any:
+        return self.values.get(f"{self.values.get(_ARCHITECTURE)}.{key}", default)
+
+
+def read(path: Path) -> Header | None:
+    """None if it is damaged."""
+    from gguf.constants import GGML_QUANT_SIZES
+
+    blocks = {int(kind): sizes for kind, sizes in GGML_QUANT_SIZES.items()}
+    with suppress(*_DAMAGE), _parsing(path) as parser:
+        values, sizes, end = dict(parser.entries()), {}, 0
+        for _ in range(parser.tensors):
+            name = parser.value(_STRING)
+            weights = math.prod([parser.number("Q") for _ in range(parser.number("I"))])
+            per_block, block_bytes = blocks.get(parser.number("I"), (1, 0))
+            sizes[name] = weights // per_block * block_bytes
+            end = max(end, parser.number("Q") + sizes[name])
+        return Header(values, sizes, parser.position + end <= len(parser.data))
+    return None
+
+
+def architecture(path: Path) -> str | None:
+    with suppress(*_DAMAGE), _parsing(path) as parser:
+        return next((str(value) for key, value in parser.entries() if key == _ARCHITECTURE), None)
+    return None
+
+
+def stub(architecture: str) -> bytes:
+    """A GGUF that holds only its architecture's name."""
+
+    def string(text: str) -> bytes:
+        return struct.pack("<Q", len(text.encode())) + text.encode()
+
+    start = struct.pack("<4sIQQ", MAGIC, 3, 0, 1)  # Version 3, no tensors, one key.
+    return (start + string(_ARCHITECTURE) + struct.pack("<I", _STRING) + string(architecture)).ljust(256, b"\0")
+
+
+class _Parser:
     def __init__(self, data: mmap.mmap) -> None:
-        self._data = data
+        self.data = data
         self.position = 8  # Past the magic and the version.
+        self.tensors, self._keys = self.number("Q"), self.number("Q")
 
-    def number(self, code: str) -> int:
-        (value,) = struct.unpack_from(code, self._data, self.position)
+    def entries(self) -> Iterator[tuple[str, Any]]:
+        return ((self.value(_STRING), self.value(self.number("I"))) for _ in range(self._keys))
+
+    def number(self, code: str) -> Any:
+        (value,) = struct.unpack_from(f"<{code}", self.data, self.position)
         self.position += struct.calcsize(code)
-        return int(value)
+        return value
 
-    def skip(self, kind: int, count: int = 1) -> None:
-        if kind in _SCALAR_BYTES:
-            self.position += _SCALAR_BYTES[kind] * count
-            return
-        for _ in range(count):
-            if kind == _ARRAY:
-                self.skip(self.number("<I"), self.number("<Q"))
-            else:
-                length = self.number("<Q")
-                self.position += length
+    def value(self, kind: int) -> Any:
+        """None for a long list."""
+        if kind == _STRING:
+            length = self.number("Q")
+            self.position += length
+            return self.data[self.position - length : self.position].decode(errors="replace")
+        if kind != _ARRAY:
+            return self.number(_SCALARS[kind])
+        kind, count = self.number("I"), self.number("Q")
+        if count <= _LONGEST_LIST:
+            return [self.value(kind) for _ in range(count)]
+        if kind == _STRING:
+            for _ in range(count):
+                self.position += 8 + struct.unpack_from("<Q", self.data, self.position)[0]
+        else:
+            self.position += count * struct.calcsize(_SCALARS[kind])
+        return None
 
 
-def is_whole(path: Path) -> bool:
+@contextmanager
+def _parsing(path: Path) -> Iterator[_Parser]:
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        header, end = _Header(data), 0
-        try:
-            tensors, keys = header.number("<Q"), header.number("<Q")
-            for _ in range(keys):
-                header.skip(_STRING)
-                header.skip(header.number("<I"))
-            for _ in range(tensors):
-                header.skip(_STRING)
-                weights = math.prod([header.number("<Q") for _ in range(header.number("<I"))])
-                per_block, block_bytes = _BLOCKS.get(header.number("<I"), (1, 0))
-                end = max(end, header.number("<Q") + weights // per_block * block_bytes)
-        except (struct.error, OverflowError, RecursionError):
-            return False
-        return header.position + end <= len(data)
+        yield _Parser(data)

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from . import gguf_file
 from .errors import GatewayError
 
 _PART = re.compile(r"-(\d{5})-of-(\d{5})(?=\.gguf$)", re.IGNORECASE)
-_ARCHITECTURE = re.compile(rb"general\.architecture\x08\0\0\0(.)\0{7}", re.DOTALL)
-_HEADER_BYTES = 1024 * 1024
+_FINGERPRINT_BYTES = 1024 * 1024
 
 
 @dataclass(frozen=True)
@@ -71,18 +71,13 @@ class LocalModel(_Named):
 
     @property
     def architecture(self) -> str | None:
-        if self.source:
-            return self.source.architecture
-        # The gguf library would parse the whole vocabulary to get at this, which takes seconds.
-        with self.files[0].open("rb") as file:
-            found = _ARCHITECTURE.search(header := file.read(_HEADER_BYTES))
-        return found and header[found.end() : found.end() + found[1][0]].decode(errors="replace")
+        return self.source.architecture if self.source else gguf_file.architecture(self.files[0])
 
     @property
     def fingerprint(self) -> tuple[int | None, int]:
         """Tells fine-tunes of one size apart, without reading gigabytes, and survives a move or a new download."""
         with self.files[-1].open("rb") as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - _HEADER_BYTES))
+            file.seek(max(0, file.seek(0, os.SEEK_END) - _FINGERPRINT_BYTES))
             return self.size, zlib.crc32(file.read())
 
     def check(self) -> None:
@@ -96,7 +91,7 @@ class LocalModel(_Named):
                     magic = opened.read(4)
             except OSError as error:
                 raise GatewayError(f"{file} cannot be read: {error.strerror}. Check its permissions.") from error
-            if magic != b"GGUF":
+            if magic != gguf_file.MAGIC:
                 raise GatewayError(f"{file} is not a GGUF file: it begins with {magic!r}. Delete it. {again}.")
 
 

@@ -8,6 +8,7 @@ import sys
 import psutil
 import pytest
 
+from llm_gateway import gguf_file
 from llm_gateway_supervisor.processes import is_alive
 from tests.support.world import eventually
 
@@ -138,7 +139,7 @@ def test_a_failed_build_leaves_the_working_engine_in_place(fake, build):
 
 
 def test_a_build_too_old_for_the_model_is_not_installed(fake, build):
-    (fake.models / "new.gguf").write_bytes(b"GGUF general.architecture\x08\0\0\0\x06" + bytes(7) + b"future")
+    (fake.models / "new.gguf").write_bytes(gguf_file.stub("future"))
     assert "too old for the future architecture" in fake.cli(*build, "--model", "new").stderr
     assert not (fake.project / "vendor/native").exists()
 
