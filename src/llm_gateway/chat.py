@@ -1,4 +1,4 @@
-"""The HTTP client for `/v1/chat/completions`. It always streams: closing the connection then cancels the
+"""The HTTP client for completions. It always streams: closing the connection then cancels the
 work, and silence can be told from slowness."""
 
 import json
@@ -54,6 +54,12 @@ async def complete(server: Server, request: Request, listener: Listener) -> Repl
     reader = _Reader(listener, Reply(max_tokens=request.max_tokens, slowed=server.slowed))
     url = f"{server.url}/chat/completions"
     body = {name: value for name, value in _body(server, request).items() if name not in server.omitted}
+    if server.is_sidecar and request.schema and not request.think:
+        # The chat endpoint wraps the schema in a grammar of the model's family. Gemma's allows a thought even with
+        # thinking off, and demands a code fence, which no example has. Here the JSON is all that can be written.
+        url, body["prompt"] = f"{server.url}/completions", await render(server, request)
+        body["json_schema"] = body.pop("response_format")["json_schema"]["schema"]
+        del body["messages"]
     with _network_errors(server):
         async with server.http.stream("POST", url, json=body, headers=server.headers) as response:
             await _check(response)
@@ -112,7 +118,9 @@ def _body(server: Server, request: Request) -> Json:
     }
     if request.think:
         body["thinking_budget_tokens"] = max(1, int(request.max_tokens * (1 - _ANSWER_SHARE)))
-    elif not server.is_sidecar:
+    elif server.is_sidecar:
+        body["thinking_budget_tokens"] = 0  # Ends a thought that the model opens all the same.
+    else:
         body["reasoning_effort"] = "none"  # Ollama's way to say it.
     if request.schema:
         body["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": request.schema}}
@@ -139,7 +147,7 @@ class _Reader:
         for choice in event.get("choices") or ():
             delta = choice.get("delta") or {}
             reasoning = delta.get("reasoning_content") or delta.get("reasoning") or ""
-            content = delta.get("content") or ""
+            content = delta.get("content") or choice.get("text") or ""
             if reasoning or content:
                 self._pieces += 1
                 self._first_piece_at = self._first_piece_at or time.monotonic()

@@ -33,6 +33,7 @@ if MODEL.name == "stub.gguf":  # It is being asked whether it knows an architect
 SETUP = json.loads(MODEL.read_bytes()[4:])
 JOURNAL = MODEL.with_name("journal.jsonl")
 ALIAS = option("--alias")
+RENDERED = {}
 READY_AT = time.monotonic() + SETUP.get("load_seconds", 0)
 
 
@@ -81,10 +82,15 @@ class Handler(BaseHTTPRequestHandler):
         if not self.allowed():
             return
         if self.path == "/apply-template":
-            self.reply(200, {"prompt": " ".join(message["content"] for message in body["messages"])})
+            prompt = " ".join(message["content"] for message in body["messages"])
+            RENDERED[prompt] = body["messages"]
+            self.reply(200, {"prompt": prompt})
         elif self.path == "/tokenize":
             self.reply(200, {"tokens": [0] * len(body["content"].split())})
+        elif self.path == "/completion":
+            self.reply(200, {})
         else:
+            body.setdefault("messages", RENDERED.get(body.get("prompt")))
             prompt = [message for message in body["messages"] if message["role"] == "user"][-1]["content"]
             note("prompt", prompt=prompt, body=body)
             self.send_response(200)

@@ -1,16 +1,19 @@
 """Does a row by generating text: free, to a schema, or a label from a server whose tokens we cannot steer."""
 
 import math
+import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from .. import chat
 from ..completion import Listener, Message, Reply, Request
 from ..engine import Engine
 from ..errors import PromptTooLongError, UsageError
-from ..model import Model
-from .job import HARMLESS_ROW, Job, Meter, Outcome
+from ..model import LocalModel, Model
+from .job import HARMLESS_ROW, Job, Outcome
 from .labelling import COLUMNS
+from .prefix import Prefix
 from .schema import Schema, compact
 
 _LEAST_TOKENS = 512
@@ -21,31 +24,38 @@ _OnWait = Callable[[str], None] | None
 class FreeText:
     columns: Sequence[str] = ("output",)
 
-    def __init__(self, job: Job, engine: Engine, model: Model, meter: Meter, on_wait: _OnWait = None) -> None:
-        self._job, self._engine, self._model, self._meter = job, engine, model, meter
+    def __init__(self, job: Job, engine: Engine, model: Model, prefix: Prefix, on_wait: _OnWait = None) -> None:
+        self._job, self._engine, self._model, self._prefix = job, engine, model, prefix
         self._listener = Listener(on_wait=on_wait)
         turns = [Message("system", f"{job.instruction}\n{self._format()}")]
         for example in job.examples:
             turns += [Message("user", example.input), Message("assistant", self._reply_for(example.output))]
-        self.prefix = tuple(turns)
+        self._turns = tuple(turns)
 
     async def prepare(self, sample: Sequence[str]) -> None:
         try:  # This also loads the model and caches the prefix.
             await self._engine.complete(self._model, replace(self._request(HARMLESS_ROW), max_tokens=1), self._listener)
         except PromptTooLongError as error:
             raise PromptTooLongError(f"The instruction and examples leave no room for a row. {error}") from error
+        if isinstance(self._model, LocalModel):
+            await self._engine.run(self._model, 0, self._find_prefix, self._listener, bulk=True)
 
     async def do(self, text: str) -> Outcome:
+        await self._prefix.keep()
         reply = await self._engine.complete(self._model, self._request(text), self._listener)
-        self._meter.add(reply.usage)
+        self._prefix.count(reply.usage)
         if reply.cut_off:
             return Outcome(error=f"too long: the output did not end within {reply.max_tokens} tokens")
         return self._outcome(reply) if reply.answer else Outcome(error="empty: the model wrote nothing")
 
+    async def _find_prefix(self, server: chat.Server) -> None:
+        prompts = [await chat.render(server, self._request(row)) for row in "ab"]
+        await self._prefix.set(server, os.path.commonprefix(prompts))  # noqa: RUF071  # They are no paths.
+
     def _request(self, text: str) -> Request:
         # Room for a rewrite or a translation, and an end to a model that repeats itself.
         most = max(_LEAST_TOKENS, len(text.encode(errors="replace")))
-        return Request((*self.prefix, Message("user", text)), most, temperature=0, bulk=True)
+        return Request((*self._turns, Message("user", text)), most, temperature=0, bulk=True)
 
     def _format(self) -> str:
         return (
@@ -60,11 +70,11 @@ class FreeText:
 
 
 class Extraction(FreeText):
-    def __init__(self, job: Job, engine: Engine, model: Model, meter: Meter, on_wait: _OnWait = None) -> None:
+    def __init__(self, job: Job, engine: Engine, model: Model, prefix: Prefix, on_wait: _OnWait = None) -> None:
         assert job.schema is not None
         self._schema = Schema(job.schema)
         self.columns = self._schema.fields
-        super().__init__(job, engine, model, meter, on_wait)
+        super().__init__(job, engine, model, prefix, on_wait)
 
     def _request(self, text: str) -> Request:
         return replace(super()._request(text), schema=self._schema.for_grammar)
@@ -87,9 +97,9 @@ class Extraction(FreeText):
 
 
 class GeneratedLabel(Extraction):
-    def __init__(self, job: Job, engine: Engine, model: Model, meter: Meter, on_wait: _OnWait = None) -> None:
+    def __init__(self, job: Job, engine: Engine, model: Model, prefix: Prefix, on_wait: _OnWait = None) -> None:
         schema = {"type": "object", "properties": {"label": {"enum": list(job.labels)}}, "required": ["label"]}
-        super().__init__(replace(job, schema=schema), engine, model, meter, on_wait)
+        super().__init__(replace(job, schema=schema), engine, model, prefix, on_wait)
         self.columns = COLUMNS
 
     def _request(self, text: str) -> Request:

@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from ..completion import Usage
-
 HARMLESS_ROW = "."
 """If the engine cannot do this one, no row is to blame."""
 
@@ -28,24 +26,6 @@ class Job:
 class Outcome:
     fields: Mapping[str, object] = field(default_factory=dict)
     error: str | None = None
-
-
-@dataclass
-class Meter:
-    """Counts tokens, and notices when the engine reads the constant prefix again for every row."""
-
-    usage: Usage
-    requests: int = 0
-    uncached: int = 0
-
-    def add(self, usage: Usage) -> None:
-        self.usage.add(usage)
-        self.requests += 1
-        self.uncached += usage.prompt_tokens > 0 and usage.cached_tokens == 0
-
-    @property
-    def is_prefix_uncached(self) -> bool:
-        return self.requests >= 12 and self.uncached > self.requests / 2
 
 
 class Method(Protocol):

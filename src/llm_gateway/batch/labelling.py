@@ -14,7 +14,8 @@ from ..engine import Engine
 from ..errors import GatewayError, PromptTooLongError
 from ..model import LocalModel
 from . import bias, trie
-from .job import Example, Job, Meter, Outcome
+from .job import Example, Job, Outcome
+from .prefix import Prefix
 from .runner import Runner
 from .trie import Node
 
@@ -31,17 +32,16 @@ Seen = dict[str, list[float]]
 class Labelling:
     columns: Sequence[str] = COLUMNS
 
-    def __init__(self, job: Job, engine: Engine, model: LocalModel, meter: Meter, runner: Runner) -> None:
+    def __init__(self, job: Job, engine: Engine, model: LocalModel, prefix: Prefix, runner: Runner) -> None:
         self._job, self._engine, self._model, self._runner = job, engine, model, runner
-        self._scorer = logits.Scorer(engine, model, meter.add)
-        self._prefix = ""
-        self._prefix_tokens = 0
+        self._scorer = logits.Scorer(engine, model, prefix.count)
+        self._prefix = prefix
         self._root = Node((), ())
         self._offsets: list[float] = []
 
     async def prepare(self, sample: Sequence[str]) -> None:
         await self._engine.run(self._model, 0, self._read_prompt, Listener(self._runner.progress.say), bulk=True)
-        if self._runner.total < self._prefix_tokens:  # Each slot has to read the prefix, which few rows don't repay.
+        if self._runner.total < self._prefix.tokens:  # Each slot has to read the prefix, which few rows don't repay.
             self._runner.workers = 1
         self._offsets = [0] * len(self._root.children)
         if not bias.has_enough(len(sample), len(self._root.children)):
@@ -74,8 +74,9 @@ class Labelling:
         return await trie.likeliest(self._root, scores)
 
     async def _ask(self, line: str, node: Node) -> list[float]:
-        bound = self._prefix_tokens + len(line.encode()) + len(node.path) + 2
-        prompt = logits.Prompt(self._prefix + line, node.path, bound, most=20 + 4 * len(node.children))
+        await self._prefix.keep()
+        bound = self._prefix.tokens + len(line.encode()) + len(node.path) + 2
+        prompt = logits.Prompt(self._prefix.text + line, node.path, bound, most=20 + 4 * len(node.children))
         listed = await self._scorer.next_token(prompt)
         return [listed.get(token, min(listed.values()) - _UNLISTED) for token in node.next_tokens]
 
@@ -83,11 +84,11 @@ class Labelling:
         job = self._job
         listed = f"\nLabels: {', '.join(job.labels)}" if len(job.labels) <= _MOST_LISTED else ""
         opening = await chat.render(server, Request((Message("user", job.instruction + listed),), 1))
-        self._prefix = opening + "".join(_one_line(each.input) + _tail(each.output) for each in _shown(job))
-        self._prefix_tokens = len(await chat.tokenize(server, self._prefix, is_start=True))
-        if self._prefix_tokens + _TAIL_TOKENS > self._model.context:
+        examples = "".join(_one_line(each.input) + _tail(each.output) for each in _shown(job))
+        await self._prefix.set(server, opening + examples)
+        if self._prefix.tokens + _TAIL_TOKENS > self._model.context:
             raise PromptTooLongError(
-                f"The instruction, labels and examples take {self._prefix_tokens} tokens, and the context holds "
+                f"The instruction, labels and examples take {self._prefix.tokens} tokens, and the context holds "
                 f"{self._model.context}. Give fewer examples, or raise LOCAL_LLM_CTX_SIZE."
             )
         tails = [tuple(await chat.tokenize(server, _tail(label), is_start=False)) for label in job.labels]

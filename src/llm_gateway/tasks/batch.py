@@ -12,10 +12,11 @@ from pathlib import Path
 from .. import savings
 from ..batch import source as sources
 from ..batch.generation import Extraction, FreeText, GeneratedLabel
-from ..batch.job import Job, Meter, Method
+from ..batch.job import Job, Method
 from ..batch.labelling import Labelling
 from ..batch.order import Order
 from ..batch.output import Output
+from ..batch.prefix import Prefix
 from ..batch.runner import Runner
 from ..batch.source import Source
 from ..batch.store import key_of, open_store
@@ -47,8 +48,9 @@ async def batch(
         entry.saving = savings.Saving(spent_output=savings.call_tokens(vars(order)))
         store = files.enter_context(open_store(window.settings.state_dir, output, order.output_path))
         job, source, digest = await progress.in_thread(lambda: _read_inputs(order, model, guard, files, progress))
-        meter, runner = Meter(entry.usage), Runner(store, model.slots, source.total, progress)
-        method = _method(job, window, model, meter, runner)
+        prefix = Prefix(window.engine, model, entry.usage)
+        runner = Runner(store, model.slots, source.total, progress)
+        method = _method(job, window, model, prefix, runner)
         store.begin(_identity(job, source, digest, model), vars(_portable(order, guard, model)), restart=order.restart)
         if store.summary:
             earlier = Summary(**store.summary)
@@ -63,7 +65,7 @@ async def batch(
                 is_whole = True
         summary.seconds = round(time.monotonic() - started, 2)
         summary.rows_per_second = round(min(runner.fresh, source.total) / summary.seconds, 1)
-        if meter.is_prefix_uncached and isinstance(model, LocalModel):
+        if prefix.is_reread:
             summary.notes.append(_UNCACHED)
         if is_whole:
             result = Output(output, source, method.columns, is_labelled=bool(job.labels))
@@ -116,11 +118,11 @@ def _read_inputs(
     )
 
 
-def _method(job: Job, window: Window, model: Model, meter: Meter, runner: Runner) -> Method:
+def _method(job: Job, window: Window, model: Model, prefix: Prefix, runner: Runner) -> Method:
     if job.labels and isinstance(model, LocalModel):
-        return Labelling(job, window.engine, model, meter, runner)
+        return Labelling(job, window.engine, model, prefix, runner)
     kind = GeneratedLabel if job.labels else FreeText if job.schema is None else Extraction
-    return kind(job, window.engine, model, meter)
+    return kind(job, window.engine, model, prefix, runner.progress.say)
 
 
 def _identity(job: Job, source: Source, digest: str, model: Model) -> dict[str, str]:
