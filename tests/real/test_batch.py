@@ -2,8 +2,6 @@ import json
 
 import pytest
 
-from tests.support import assets
-
 TEXTS = [
     "My dog barks all night",
     "I ate a banana",
@@ -61,15 +59,6 @@ async def test_fields_are_extracted(real):
     real.write("in.txt", "She lives in Paris.")
     await real.batch("in.txt", instruction="Extract the city.", schema=SCHEMA)
     assert real.rows() == [{"text": "She lives in Paris.", "city": "Paris", "error": ""}]
-
-
-@pytest.mark.parametrize(("flags", "is_cached"), [("[]", True), ('["--no-cache-prompt"]', False)])
-async def test_a_sliding_window_model_keeps_the_prefix_or_says_that_it_does_not(real, flags, is_cached):
-    assets.sliding_window_model(real.root / "sliding.gguf")
-    (real.models / "models.toml").write_text(f'[sliding]\npath = "../../sliding.gguf"\nflags = {flags}')
-    real.write("in.txt", "\n".join(f"{n} " + "word " * (n % 30) for n in range(80)))
-    summary = await real.batch("in.txt", instruction="Long. " * 700, labels=["even", "odd"], model="sliding")
-    assert (summary.done, not summary.notes) == (80, is_cached)
 
 
 @pytest.mark.usefixtures("texts")

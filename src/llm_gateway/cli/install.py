@@ -94,11 +94,20 @@ def models(as_json: bool) -> None:
 
 
 @click.command()
+@click.option("--report", "as_report", is_flag=True, help="Load and time the model, and print a text for a bug report.")
 @json_option
-def doctor(as_json: bool) -> None:
+def doctor(as_report: bool, as_json: bool) -> None:
     """Check the installation, and give the fix for whatever is wrong."""
     from ..doctor import examine
+    from ..tasks.report import report
 
+    if as_report:
+        if as_json:
+            raise click.UsageError("Give --report or --json, not both.")
+        with showing_progress() as display:
+            text = asyncio.run(report(open_window(), display.progress))
+        click.echo(text)
+        return
     checks = asyncio.run(examine(open_window()))
     healthy = all(check.status != "fail" for check in checks)
     if as_json:
