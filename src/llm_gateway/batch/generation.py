@@ -10,6 +10,7 @@ from .. import chat
 from ..completion import Listener, Message, Reply, Request
 from ..engine import Engine
 from ..errors import PromptTooLongError, UsageError
+from ..files.masking import quoted
 from ..model import LocalModel, Model
 from .job import HARMLESS_ROW, Job, Outcome
 from .labelling import COLUMNS
@@ -85,7 +86,7 @@ class Extraction(FreeText):
     def _reply_for(self, output: str) -> str:
         value, fault = self._schema.parse(output)
         if fault:
-            raise UsageError(f"The example output {output[:60]!r} does not fit the schema: {fault}.")
+            raise UsageError(f"The example output {quoted(output, 60)} does not fit the schema: {fault}.")
         return compact(value)  # The model follows suit, and spends no tokens on indentation.
 
     def _outcome(self, reply: Reply) -> Outcome:

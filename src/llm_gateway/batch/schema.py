@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..errors import UsageError
+from ..files.masking import mask
 from . import patterns
 
 MAX_SCHEMA_CHARS = 20_000
@@ -52,7 +53,7 @@ class Schema:
             fault = next(self._validator.iter_errors(value), None)
         except (RecursionError, Unresolvable):
             return None, "a $ref in the schema leads to no definition"
-        return value, f"{fault.json_path}: {fault.message[:200]}" if fault else None
+        return value, f"{fault.json_path}: {mask(fault.message)[:200]}" if fault else None
 
 
 def compact(value: object) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..errors import GatewayError, TooLargeError, UsageError
+from ..files.masking import quoted
 from ..progress import Progress
 from ..tables.table import Row, Table, as_text
 from .job import Example
@@ -86,9 +87,7 @@ def examples(table: Table, labels: Sequence[str]) -> list[Example]:
         if row.fault or not (given and output):
             raise UsageError(f"Example {number} in {table.name} is unusable: {row.fault or 'a cell is empty'}.")
         if labels and not (output := spellings.get(output) or spellings.get(output.casefold(), "")):
-            shown = as_text(row.values[columns[1]])[:60]
-            raise UsageError(
-                f"Example {number} in {table.name} has the output {shown!r}, which is not among the labels."
-            )
+            shown = quoted(as_text(row.values[columns[1]]), 60)
+            raise UsageError(f"Example {number} in {table.name} has the output {shown}, which is not among the labels.")
         found.append(Example(given, output))
     return found

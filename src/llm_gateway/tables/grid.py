@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from ..errors import GatewayError, TooLargeError
+from ..files.masking import quoted
 from . import header
 from .header import Hints, Sample
 from .table import MAX_COLUMNS, Cells, Row, Table, as_text, extent, head, unused
@@ -84,7 +85,7 @@ def _place(name: str, grid: Callable[[], Iterator[Cells]], hints: Hints) -> tupl
 
 
 def _shown(cells: list[str]) -> str:
-    return repr(", ".join(filter(None, cells))[:50])
+    return quoted(", ".join(filter(None, cells)), 50)
 
 
 def _too_wide(name: str) -> TooLargeError:

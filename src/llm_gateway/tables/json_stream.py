@@ -86,7 +86,8 @@ class Cursor:
         return self._lines_passed + self._held.count("\n", 0, position) + 1
 
     def _invalid(self, reason: str, position: int) -> GatewayError:
+        # The text there is not quoted: it may be the middle of a secret, which could not be told from other text.
         return GatewayError(
-            f"{self.name} is not valid JSON: {reason} in line {self._line(position):,}, "
-            f"at {self._held[position : position + 30]!r}. Correct it, or save it as JSON Lines."
+            f"{self.name} is not valid JSON: {reason} in line {self._line(position):,}. "
+            "Correct it, or save it as JSON Lines."
         )

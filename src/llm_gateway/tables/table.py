@@ -7,6 +7,7 @@ from itertools import islice
 from typing import TypeVar
 
 from ..errors import GatewayError
+from ..files.masking import quoted
 
 Cells = Sequence[object]
 T = TypeVar("T")
@@ -43,7 +44,7 @@ class Table:
         exact = [key for key in self.headings if key == wanted]
         matches = exact or [key for key, heading in self.headings.items() if same(heading, wanted)]
         if len(matches) != 1 or sum(heading == self.headings[matches[0]] for heading in self.headings.values()) > 1:
-            names = ", ".join(repr(heading[:40]) for heading in list(self.headings.values())[:30])
+            names = ", ".join(quoted(heading, 40) for heading in list(self.headings.values())[:30])
             raise GatewayError(
                 f"{self.name} has {'several columns' if matches else 'no column'} {wanted!r}. It has: {names}."
                 + "".join(f" {note}" for note in self.notes)

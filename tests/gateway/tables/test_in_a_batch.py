@@ -32,3 +32,24 @@ async def test_a_row_far_beyond_the_context_is_kept_whole_and_never_sent(fake):
     first, second = fake.rows("out.jsonl")
     assert (first["text"], second["error"]) == (giant, None)
     assert first["error"].startswith("too long: its 999,999 characters")
+
+
+@pytest.mark.parametrize(
+    ("files", "options"),
+    [
+        ({"in.csv": "exported with KEY\n\nid,text\n1,hello\n"}, {"column": "absent"}),
+        ({"in.csv": "KEY,b\nc,d\n"}, {"column": "absent"}),
+        ({"in.csv": "text\nhello\n", "e.csv": "input,output\na,KEY\n"}, {"examples": "e.csv", "labels": ["a", "b"]}),
+        (
+            {"in.csv": "text\nhello\n", "e.csv": 'input,output\na,"{""n"": ""KEY""}"\n'},
+            {"examples": "e.csv", "schema": {"properties": {"n": {"type": "integer"}}}},
+        ),
+    ],
+    ids=["title", "heading", "label", "schema"],
+)
+async def test_a_message_that_quotes_a_file_shows_no_part_of_a_secret(fake, files, options):
+    for name, content in files.items():
+        fake.write(name, content.replace("KEY", "ghp" + "_" + "Zx9Q" * 9))
+    with pytest.raises(GatewayError, match="…") as caught:
+        await fake.batch(**options)
+    assert "Zx9Q" not in str(caught.value)

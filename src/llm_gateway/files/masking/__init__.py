@@ -16,6 +16,11 @@ def mask(text: str) -> str:
     return _masked(text, 0, len(text))
 
 
+def quoted(text: str, width: int) -> str:
+    """The start of a user's text, for a message."""
+    return repr(mask(text[: width + keys.REACH])[:width])
+
+
 def mask_stream(pieces: Iterable[str]) -> Iterator[str]:
     """The masked text in bounded memory, wherever it was split. It comes back split elsewhere."""
     text, start = "", 0
