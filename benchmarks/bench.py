@@ -8,9 +8,11 @@ from pathlib import Path
 
 import tomli_w
 
-from llm_gateway import binary, catalog, launch, settings
+from llm_gateway import settings
+from llm_gateway.engine import binary, launch
 from llm_gateway.install import pull
-from llm_gateway.model import LocalModel, Source
+from llm_gateway.models import catalog
+from llm_gateway.models.model import LocalModel, Source
 from llm_gateway.progress import Progress
 from llm_gateway_supervisor import client
 from llm_gateway_supervisor.protocol import Acquire

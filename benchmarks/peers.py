@@ -12,7 +12,8 @@ from pathlib import Path
 import httpx
 import rattler
 
-from llm_gateway import binary, chat
+from llm_gateway.engine import binary
+from llm_gateway.inference import chat
 from llm_gateway.install.build import Build
 from llm_gateway.install.staging import staged
 from llm_gateway.progress import Progress

@@ -16,7 +16,8 @@ from dataclasses import asdict, dataclass, field
 import psutil
 from mcp.shared.exceptions import MCPError
 
-from llm_gateway import catalog, settings
+from llm_gateway import settings
+from llm_gateway.models import catalog
 from llm_gateway_supervisor import client, ticks
 from llm_gateway_supervisor.processes import is_alive
 

@@ -33,7 +33,7 @@ class PromptTooLongError(RefusedError):
         return cls(f"The prompt is too long: {brief}. {advice}", brief)
 
 
-class EngineFailedError(GatewayError):
+class RequestFailedError(GatewayError):
     """A request has failed, and so has its retry."""
 
 

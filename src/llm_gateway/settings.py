@@ -117,7 +117,7 @@ def load() -> Settings:
 def save(**choices: object) -> None:
     import tomli_w
 
-    from .atomic import replacing
+    from .storage.atomic import replacing
 
     with replacing(config_file()) as draft:
         draft.touch(0o600)  # It may hold the API key.

@@ -11,9 +11,10 @@ import httpx
 import psutil
 import pytest
 
-from llm_gateway import binary, chat, launch
-from llm_gateway.completion import Listener
+from llm_gateway.engine import binary, launch
 from llm_gateway.errors import GatewayError, PromptTooLongError
+from llm_gateway.inference import chat
+from llm_gateway.inference.completion import Listener
 from llm_gateway_supervisor import client, environment, ports, readiness
 from llm_gateway_supervisor.errors import SupervisorError
 from llm_gateway_supervisor.protocol import Acquire

@@ -5,11 +5,12 @@ import statistics
 
 import pytest
 
-from llm_gateway import chat, launch
 from llm_gateway.batch.prefix import Prefix
-from llm_gateway.completion import Listener, Message, Request
-from llm_gateway.defuse import defuse
+from llm_gateway.engine import launch
 from llm_gateway.errors import GatewayError
+from llm_gateway.inference import chat
+from llm_gateway.inference.completion import Listener, Message, Request
+from llm_gateway.inference.defuse import defuse
 from tests.support import assets
 from tests.support.gemma import ANSWER, LABELS, THOUGHT
 from tests.support.world import text_of
@@ -56,7 +57,7 @@ def tokens_read(monkeypatch):
 
 async def on_engine(world, work):
     window = world.window()
-    return await window.engine.run(window.model(), 0, work, Listener(), bulk=False)
+    return await window.dispatcher.run(window.model(), 0, work, Listener(), bulk=False)
 
 
 def write_rows(world, count):
@@ -117,7 +118,7 @@ async def test_a_schema_gets_bare_json_like_the_examples_and_no_thought(gemma, m
     window, pieces = gemma.window(), []
     request = Request((Message("user", "7"),), 100, temperature=0, schema=SCHEMA)
     listener = Listener(on_text=lambda reasoning, answer: pieces.append(reasoning + answer))
-    reply = await window.engine.complete(window.model(model), request, listener)
+    reply = await window.dispatcher.complete(window.model(model), request, listener)
     assert "".join(pieces).startswith("{")
     assert json.loads(reply.answer)["kind"] in LABELS
     # Nothing was written that the parser hid, such as a fence or an empty thought.

@@ -8,7 +8,7 @@ import subprocess
 import psutil
 import pytest
 
-from llm_gateway import binary
+from llm_gateway.engine import binary
 from tests.support.world import text_of
 
 FRANCE = "What is the capital of France? Answer in one sentence."

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from llm_gateway import launch
+from llm_gateway.engine import launch
 from llm_gateway_supervisor import client
 from llm_gateway_supervisor.protocol import Acquire
 

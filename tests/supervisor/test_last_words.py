@@ -7,7 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from llm_gateway import launch, settings
+from llm_gateway import settings
+from llm_gateway.engine import launch
 from llm_gateway.errors import GatewayError
 from llm_gateway_supervisor import client, election, protocol
 from llm_gateway_supervisor.config import DaemonConfig

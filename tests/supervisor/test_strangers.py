@@ -11,7 +11,8 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from llm_gateway import launch, settings
+from llm_gateway import settings
+from llm_gateway.engine import launch
 from llm_gateway.errors import PromptTooLongError
 from llm_gateway_supervisor import client, election, protocol
 from llm_gateway_supervisor.config import DaemonConfig

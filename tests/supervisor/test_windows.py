@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from llm_gateway.completion import Listener
+from llm_gateway.inference.completion import Listener
 from tests.support.world import eventually, text_of
 
 

@@ -10,7 +10,7 @@ import gguf
 
 from benchmarks.peers import install_ollama
 from llm_gateway.install import build, prebuilt, pull
-from llm_gateway.model import LocalModel, Source
+from llm_gateway.models.model import LocalModel, Origin
 from llm_gateway.progress import Progress
 from tests.support import gemma
 
@@ -39,8 +39,8 @@ def ollama():
 
 
 def _converted():
-    source = Source("HuggingFaceTB/SmolLM2-135M-Instruct", 145_000_000, "llama", convert=True)
-    small = LocalModel(name="small", path=CACHE / "converted.gguf", context=8192, source=source)
+    source = Origin("HuggingFaceTB/SmolLM2-135M-Instruct", 145_000_000, "llama", convert=True)
+    small = LocalModel(name="small", path=CACHE / "converted.gguf", context=8192, origin=source)
     if not small.path.exists():
         pull.of_model(small).run(Progress())
     return small.path

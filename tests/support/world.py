@@ -16,11 +16,11 @@ from mcp import Client, StdioServerParameters
 from benchmarks.rig import free_port
 from llm_gateway import settings
 from llm_gateway.batch.order import Order
-from llm_gateway.completion import Listener
 from llm_gateway.files.guard import Guard
+from llm_gateway.inference.completion import Listener
 from llm_gateway.progress import Progress
 from llm_gateway.tasks import ask, batch, read
-from llm_gateway.window import Window
+from llm_gateway.tasks.window import Window
 from llm_gateway_supervisor import client, ticks
 from llm_gateway_supervisor.processes import is_alive
 

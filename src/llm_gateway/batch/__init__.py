@@ -1,1 +1,1 @@
-"""`labelling` or `generation` does a row, `runner` does them all, `store` keeps them."""
+"""One instruction over many rows: `labelling` or `generation` does one, `runner` does all, `store` keeps them."""

@@ -6,12 +6,12 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from .. import chat
-from ..completion import Listener, Message, Reply, Request
-from ..engine import Engine
 from ..errors import PromptTooLongError, UsageError
 from ..files.masking import quoted
-from ..model import LocalModel, Model
+from ..inference import chat
+from ..inference.completion import Listener, Message, Reply, Request
+from ..inference.dispatch import Dispatcher
+from ..models.model import LocalModel, Model
 from .job import HARMLESS_ROW, Job, Outcome
 from .labelling import COLUMNS
 from .prefix import Prefix
@@ -25,8 +25,8 @@ _OnWait = Callable[[str], None] | None
 class FreeText:
     columns: Sequence[str] = ("output",)
 
-    def __init__(self, job: Job, engine: Engine, model: Model, prefix: Prefix, on_wait: _OnWait = None) -> None:
-        self._job, self._engine, self._model, self._prefix = job, engine, model, prefix
+    def __init__(self, job: Job, dispatcher: Dispatcher, model: Model, prefix: Prefix, on_wait: _OnWait = None) -> None:
+        self._job, self._dispatcher, self._model, self._prefix = job, dispatcher, model, prefix
         self._listener = Listener(on_wait=on_wait)
         turns = [Message("system", f"{job.instruction}\n{self._format()}")]
         for example in job.examples:
@@ -35,15 +35,17 @@ class FreeText:
 
     async def prepare(self, sample: Sequence[str]) -> None:
         try:  # This also loads the model and caches the prefix.
-            await self._engine.complete(self._model, replace(self._request(HARMLESS_ROW), max_tokens=1), self._listener)
+            await self._dispatcher.complete(
+                self._model, replace(self._request(HARMLESS_ROW), max_tokens=1), self._listener
+            )
         except PromptTooLongError as error:
             raise PromptTooLongError(f"The instruction and examples leave no room for a row. {error}") from error
         if isinstance(self._model, LocalModel):
-            await self._engine.run(self._model, 0, self._find_prefix, self._listener, bulk=True)
+            await self._dispatcher.run(self._model, 0, self._find_prefix, self._listener, bulk=True)
 
     async def do(self, text: str) -> Outcome:
         await self._prefix.keep()
-        reply = await self._engine.complete(self._model, self._request(text), self._listener)
+        reply = await self._dispatcher.complete(self._model, self._request(text), self._listener)
         self._prefix.count(reply.usage)
         if reply.cut_off:
             return Outcome(error=f"too long: the output did not end within {reply.max_tokens} tokens")
@@ -71,11 +73,11 @@ class FreeText:
 
 
 class Extraction(FreeText):
-    def __init__(self, job: Job, engine: Engine, model: Model, prefix: Prefix, on_wait: _OnWait = None) -> None:
+    def __init__(self, job: Job, dispatcher: Dispatcher, model: Model, prefix: Prefix, on_wait: _OnWait = None) -> None:
         assert job.schema is not None
         self._schema = Schema(job.schema)
         self.columns = self._schema.fields
-        super().__init__(job, engine, model, prefix, on_wait)
+        super().__init__(job, dispatcher, model, prefix, on_wait)
 
     def _request(self, text: str) -> Request:
         return replace(super()._request(text), schema=self._schema.for_grammar)
@@ -98,9 +100,9 @@ class Extraction(FreeText):
 
 
 class GeneratedLabel(Extraction):
-    def __init__(self, job: Job, engine: Engine, model: Model, prefix: Prefix, on_wait: _OnWait = None) -> None:
+    def __init__(self, job: Job, dispatcher: Dispatcher, model: Model, prefix: Prefix, on_wait: _OnWait = None) -> None:
         schema = {"type": "object", "properties": {"label": {"enum": list(job.labels)}}, "required": ["label"]}
-        super().__init__(replace(job, schema=schema), engine, model, prefix, on_wait)
+        super().__init__(replace(job, schema=schema), dispatcher, model, prefix, on_wait)
         self.columns = COLUMNS
 
     def _request(self, text: str) -> Request:

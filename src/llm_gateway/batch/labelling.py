@@ -7,12 +7,12 @@ but the row is a cached prefix, and a row costs its own tokens and two more.
 import re
 from collections.abc import Sequence
 
-from .. import chat, logits
-from ..completion import Listener, Message, Request
-from ..defuse import defuse
-from ..engine import Engine
 from ..errors import GatewayError, PromptTooLongError
-from ..model import LocalModel
+from ..inference import chat, logits
+from ..inference.completion import Listener, Message, Request
+from ..inference.defuse import defuse
+from ..inference.dispatch import Dispatcher
+from ..models.model import LocalModel
 from . import bias, trie
 from .job import Example, Job, Outcome
 from .prefix import Prefix
@@ -32,15 +32,15 @@ Seen = dict[str, list[float]]
 class Labelling:
     columns: Sequence[str] = COLUMNS
 
-    def __init__(self, job: Job, engine: Engine, model: LocalModel, prefix: Prefix, runner: Runner) -> None:
-        self._job, self._engine, self._model, self._runner = job, engine, model, runner
-        self._scorer = logits.Scorer(engine, model, prefix.count)
+    def __init__(self, job: Job, dispatcher: Dispatcher, model: LocalModel, prefix: Prefix, runner: Runner) -> None:
+        self._job, self._dispatcher, self._model, self._runner = job, dispatcher, model, runner
+        self._scorer = logits.Scorer(dispatcher, model, prefix.count)
         self._prefix = prefix
         self._root = Node((), ())
         self._offsets: list[float] = []
 
     async def prepare(self, sample: Sequence[str]) -> None:
-        await self._engine.run(self._model, 0, self._read_prompt, Listener(self._runner.progress.say), bulk=True)
+        await self._dispatcher.run(self._model, 0, self._read_prompt, Listener(self._runner.progress.say), bulk=True)
         if self._runner.total < self._prefix.tokens:  # Each slot has to read the prefix, which few rows don't repay.
             self._runner.workers = 1
         self._offsets = [0] * len(self._root.children)

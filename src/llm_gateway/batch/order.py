@@ -5,8 +5,8 @@ import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from ..documents.tables import writing
 from ..errors import UsageError
-from ..tables import writing
 
 MAX_LABELS = 500
 MAX_LABEL_CHARS = 200

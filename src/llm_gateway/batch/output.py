@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .. import savings
+from ..documents.tables import writing
+from ..documents.tables.table import as_text, unused
 from ..errors import GatewayError
-from ..tables import writing
-from ..tables.table import as_text, unused
+from ..ledger import savings
 from .job import Outcome
 from .runner import Runner
 from .source import Source

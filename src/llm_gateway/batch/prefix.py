@@ -6,10 +6,11 @@ prompt that ends just that far after the prefix. A checkpoint can be lost, and o
 token with each use, so this is done again whenever the tokens read in vain have come to about what it costs.
 """
 
-from .. import chat
-from ..completion import Listener, Usage
-from ..engine import Engine
-from ..model import LocalModel, Model
+from ..inference import chat
+from ..inference.completion import Listener
+from ..inference.dispatch import Dispatcher
+from ..ledger.usage import Usage
+from ..models.model import LocalModel, Model
 
 _CHECKPOINT_OFFSET = 4
 _FILLER = 0  # Any token will do.
@@ -20,8 +21,8 @@ _SLACK = 2  # A row's start can merge with the prefix's last token.
 class Prefix:
     """It stays empty for a URL model, whose cache is its server's business."""
 
-    def __init__(self, engine: Engine, model: Model, total: Usage) -> None:
-        self._engine, self._model, self._total = engine, model, total
+    def __init__(self, dispatcher: Dispatcher, model: Model, total: Usage) -> None:
+        self._dispatcher, self._model, self._total = dispatcher, model, total
         self.text = ""
         self.tokens = 0
         self._requests = self._misses = self._wasted = 0
@@ -51,7 +52,7 @@ class Prefix:
         if self._wasted > cost * self._patience and isinstance(self._model, LocalModel):
             self._wasted = 0
             self._patience *= 2  # Where checkpoints don't help, they cost less and less.
-            await self._engine.run(self._model, self._model.context, self._checkpoint, Listener(), bulk=True)
+            await self._dispatcher.run(self._model, self._model.context, self._checkpoint, Listener(), bulk=True)
 
     async def _checkpoint(self, server: chat.Server) -> None:
         prompt = [self.text, *[_FILLER] * _CHECKPOINT_OFFSET]

@@ -5,7 +5,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any
 
-from ..errors import EngineFailedError, PromptTooLongError, RefusedError, StillBusyError
+from ..errors import PromptTooLongError, RefusedError, RequestFailedError, StillBusyError
 from ..progress import Progress
 from .job import HARMLESS_ROW, Method, Outcome
 from .store import Kind, Store, key_of
@@ -72,7 +72,7 @@ class Runner:
             except StillBusyError:
                 await work(HARMLESS_ROW)  # A row that alone exceeds a limit on tokens per minute is never taken.
                 self.crashed[key] = Outcome(error="busy: the server kept putting this row off")
-            except EngineFailedError:
+            except RequestFailedError:
                 self._failures_in_a_row += 1
                 if self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
                     # The engine, or the rows? A resumed run meets all its earlier bad rows in a row.

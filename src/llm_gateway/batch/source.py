@@ -4,10 +4,10 @@ import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from ..documents.tables.table import Row, Table, as_text
 from ..errors import GatewayError, TooLargeError, UsageError
 from ..files.masking import quoted
 from ..progress import Progress
-from ..tables.table import Row, Table, as_text
 from .job import Example
 from .store import key_of
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ..errors import GatewayError
-from ..migrations import migrate
+from ..storage.migrations import migrate
 
 MIGRATIONS = (
     (

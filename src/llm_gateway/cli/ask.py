@@ -7,8 +7,8 @@ import sys
 
 import click
 
-from ..completion import Listener
-from ..defuse import restore
+from ..inference.completion import Listener
+from ..inference.defuse import restore
 from .common import json_option, model_option, open_window, print_json
 from .display import Display, showing_progress
 
@@ -59,7 +59,7 @@ def _is_input_piped() -> bool:
 
 
 def _read_input() -> str:
-    from ..engine import MAX_PROMPT_BYTES, too_many_bytes
+    from ..inference.dispatch import MAX_PROMPT_BYTES, too_many_bytes
 
     os.set_blocking(sys.stdin.fileno(), True)  # Or a pause in the writer would pass for the end.
     data = sys.stdin.buffer.read(MAX_PROMPT_BYTES + 1)

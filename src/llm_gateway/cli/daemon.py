@@ -8,7 +8,7 @@ from llm_gateway_supervisor import client
 
 from .. import settings
 from ..errors import UsageError
-from ..model import RemoteModel
+from ..models.model import RemoteModel
 from ..tasks.status import describe
 from .common import json_option, model_option, open_window, print_json
 
@@ -27,7 +27,8 @@ def supervise(model: str | None) -> None:
     """Run the daemon in the foreground, with a model kept loaded."""
     from llm_gateway_supervisor import foreground
 
-    from .. import catalog, launch
+    from ..engine import launch
+    from ..models import catalog
 
     async def run() -> None:
         chosen = settings.load()

@@ -27,7 +27,7 @@ from .display import showing_progress
 def setup(model: str | None, build: str | None, no_build: bool, no_register: bool, yes: bool) -> None:
     """Install an engine and a model, register with Claude Code, and ask a test question."""
     from ..install.dialogue import Dialogue
-    from ..install.setup import Options, Setup
+    from ..tasks.setup import Options, Setup
 
     if build is not None and no_build:
         raise click.UsageError("Give --build or --no-build, not both.")
@@ -98,8 +98,8 @@ def models(as_json: bool) -> None:
 @json_option
 def doctor(as_report: bool, as_json: bool) -> None:
     """Check the installation, and give the fix for whatever is wrong."""
-    from ..doctor import examine
-    from ..tasks.report import report
+    from ..tasks.bug_report import report
+    from ..tasks.doctor import examine
 
     if as_report:
         if as_json:

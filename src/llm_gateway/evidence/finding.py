@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ..progress import Progress
 from . import passages
 from .corpus import Corpus
-from .question import Question
+from .intent import Intent
 from .search import Search
 from .selection import Choice, Quote, Quoter, Ranking
 
@@ -31,26 +31,26 @@ class Finding:
         return (quote for choice in (*self.worthwhile, *self.runners_up) for quote in choice.quotes)
 
 
-def find(corpus: Corpus, question: Question, budget: int, progress: Progress) -> Finding:
-    if question.about_failure and question.terms and _is_source(corpus):
-        question = Question.parse(question.text, of_a_run=False)
-    search = Search(corpus, question)
+def find(corpus: Corpus, intent: Intent, budget: int, progress: Progress) -> Finding:
+    if intent.about_failure and intent.terms and _is_source(corpus):
+        intent = Intent.parse(intent.text, of_a_run=False)
+    search = Search(corpus, intent)
     hits = search.run(progress)
-    found = list(passages.around(corpus, question, hits))
+    found = list(passages.around(corpus, intent, hits))
     best = max((passage.score for passage in found), default=0)
     if best < _WEAK_MATCH:
         found += passages.overview(corpus, max(best, 1))
     # A few strong hits can each be shown at length, as a paragraph of prose needs.
     strong = sum(hit.term_score >= best / 2 for hit in hits)
-    width = 320 if question.about_failure else max(400, min(1500, budget // (2 * strong + 1)))
-    quoter = Quoter(question, min(width, budget // 2))
+    width = 320 if intent.about_failure else max(400, min(1500, budget // (2 * strong + 1)))
+    quoter = Quoter(intent, min(width, budget // 2))
 
     choices, size = [], 0
-    for choice in Ranking(found, quoter, question, budget):
+    for choice in Ranking(found, quoter, intent, budget):
         choices.append(choice)
         if (size := size + sum(len(str(quote)) for quote in choice.quotes)) > budget + _SPARE_CHARS:
             break
-    least = choices[0].gain * _WORTH_SHOWING * (0.35 if question.about_failure else 1) if choices else 0
+    least = choices[0].gain * _WORTH_SHOWING * (0.35 if intent.about_failure else 1) if choices else 0
     worthwhile = [choice for choice in choices if choice.gain >= least]
     return Finding(quoter, worthwhile, [choice for choice in choices if choice.gain < least], search.matches)
 

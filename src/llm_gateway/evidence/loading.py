@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import IO
 
+from ..documents import text
 from ..errors import FileRefusedError, GatewayError, TooLargeError
-from ..files import discover, text
+from ..files import discover
 from ..files.guard import Guard
+from ..files.opening import open_file
 from ..progress import Progress
 from ..sizes import human
 from .corpus import Corpus
@@ -27,7 +29,7 @@ def load(
     sources: list[tuple[str, AbstractContextManager[IO[bytes]]]] = (
         [(STDIN_NAME, _spooled(piped, limit))] if piped else []
     )
-    sources += [(each.name, text.open_file(each.path, each.name)) for each in found]
+    sources += [(each.name, open_file(each.path, each.name)) for each in found]
     corpus = Corpus()
     for name, opening in sources:
         try:

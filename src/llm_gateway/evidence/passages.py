@@ -11,7 +11,7 @@ from itertools import chain, islice, takewhile
 from . import blocks, clean
 from .corpus import Corpus, File, Line
 from .failure import CLEAN_UP, PASSED, Beside, Sign
-from .question import Question
+from .intent import Intent
 from .search import DEFINITION, Hit
 
 _GROWN = 400
@@ -45,8 +45,8 @@ class Passage:
     """It is probably not part of the failure, so a few of its kind are enough."""
 
 
-def around(corpus: Corpus, question: Question, hits: list[Hit]) -> Iterator[Passage]:
-    ends = _ends(corpus, hits) if question.about_failure else {}
+def around(corpus: Corpus, intent: Intent, hits: list[Hit]) -> Iterator[Passage]:
+    ends = _ends(corpus, hits) if intent.about_failure else {}
     steps = {end: _last_before(corpus, corpus.line(end), _STEP) for positions in ends.values() for end in positions}
     bearings = [_bearing(hit, ends, steps) for hit in hits]
     scores = [hit.term_score + (hit.sign or 0) * bearing for hit, bearing in zip(hits, bearings, strict=True)]

@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ..completion import Listener, Message, Request, Usage
-from ..engine import Engine
 from ..errors import PromptTooLongError
-from ..model import Model
+from ..inference.completion import Listener, Message, Request
+from ..inference.dispatch import Dispatcher
+from ..ledger.usage import Usage
+from ..models.model import Model
 from . import clean
 from .corpus import Corpus
-from .question import Question
+from .intent import Intent
 from .selection import Quote, Quoter
 
 MAX_PROMPT_TOKENS = 3000
@@ -37,10 +38,10 @@ class Reading:
 
 
 class Reader:
-    def __init__(self, engine: Engine, model: Model, question: Question, usage: Usage) -> None:
-        self._engine, self._model, self._question, self._usage = engine, model, question, usage
+    def __init__(self, dispatcher: Dispatcher, model: Model, intent: Intent, usage: Usage) -> None:
+        self._dispatcher, self._model, self._intent, self._usage = dispatcher, model, intent, usage
         self._limit = min(MAX_PROMPT_TOKENS, model.context - _ANSWER_TOKENS - 8)
-        self._room = self._limit - _estimate(_SYSTEM + 2 * question.text) - 30
+        self._room = self._limit - _estimate(_SYSTEM + 2 * intent.text) - 30
 
     def chunks(self, quotes: Iterable[Quote]) -> Iterator[list[Quote]]:
         """As many lines as should fit in one reading, again and again."""
@@ -79,11 +80,11 @@ class Reader:
 
     async def _read(self, quotes: Sequence[Quote], listener: Listener, *, bulk: bool) -> Reading:
         quotes = sorted(quotes, key=lambda quote: quote.line.position)
-        asked = f"Question: {self._question.text}"
+        asked = f"Question: {self._intent.text}"
         messages = (Message("system", _SYSTEM), Message("user", f"{asked}\n\n{_numbered(quotes)}\n\n{asked}"))
         schema = _schema(len(quotes), with_answer=not bulk)
         request = Request(messages, _ANSWER_TOKENS, temperature=0, schema=schema, bulk=bulk, prompt_limit=self._limit)
-        reply = await self._engine.complete(self._model, request, listener)
+        reply = await self._dispatcher.complete(self._model, request, listener)
         self._usage.add(reply.usage)
         # Not json.loads: the picks come first, and still count when the answer after them is cut off.
         listed = re.search(r"\[([^\]]*)\]", reply.answer)

@@ -12,7 +12,7 @@ from ..progress import Progress
 from . import clean, failure
 from .corpus import Corpus, File, Line, Page
 from .failure import Beside, Sign
-from .question import Question, Term
+from .intent import Intent, Term
 
 DEFINITION = re.compile(
     r"\s*(?:(?:export|pub(?:\(\w+\))?|public|private|protected|static|async|default|abstract|final) )*"
@@ -77,10 +77,10 @@ class _Key(NamedTuple):
 
 
 class Search:
-    def __init__(self, corpus: Corpus, question: Question) -> None:
-        self._corpus, self._question = corpus, question
+    def __init__(self, corpus: Corpus, intent: Intent) -> None:
+        self._corpus, self._intent = corpus, intent
         self._buckets: dict[_Key, _Bucket] = {}
-        self._frequency = [0] * len(question.terms)
+        self._frequency = [0] * len(intent.terms)
         self._symptom_of = lru_cache(50_000)(failure.symptom_of)
         self._in_name = lru_cache(1)(lambda file: self._mask(clean.folded(file.name)))
         self._scripts: defaultdict[File, failure.Scripts] = defaultdict(failure.Scripts)
@@ -94,7 +94,7 @@ class Search:
         scale = math.log(self._corpus.positions + 1)
         self._weights = [
             _TERM_SCALE * term.weight * (math.log((self._corpus.positions + 1) / (lines + 0.5)) / scale) ** 1.5
-            for term, lines in zip(self._question.terms, self._frequency, strict=True)
+            for term, lines in zip(self._intent.terms, self._frequency, strict=True)
         ]
         keys = sorted(self._buckets, key=lambda key: -self._promise(key))
         by_terms, by_signs = [key for key in keys if key.terms], [key for key in keys if not key.terms]
@@ -110,18 +110,18 @@ class Search:
 
     def _scan(self, page: Page) -> None:
         text = page.text
-        if is_bare := not self._question.about_time:
+        if is_bare := not self._intent.about_time:
             text = clean.bare(text)
         lower = clean.folded(text)
         lines, lower_lines = text.split("\n"), lower.split("\n")
         masks: defaultdict[int, int] = defaultdict(int)
-        for bit, term in enumerate(self._question.terms):
+        for bit, term in enumerate(self._intent.terms):
             found = _lines_with(term, lines, lower, lower_lines)
             self._frequency[bit] += len(found)
             for index in found:
                 masks[index] |= 1 << bit
         symptoms = {}
-        if self._question.about_failure:
+        if self._intent.about_failure:
             symptoms = self._symptoms(page.file, text if is_bare else clean.bare(text), lower_lines)
         for index in sorted({*symptoms, *masks}):
             line = lines[index]
@@ -171,13 +171,13 @@ class Search:
             around = (*self._corpus.before(line, 2), *self._corpus.after(line, 3))
             nearby = self._mask(clean.folded("\n".join(each.text for each in around)))
             rarest = min(_bits(key.terms), key=self._frequency.__getitem__)
-            focus = self._question.terms[rarest].find(clean.folded(line.text))
+            focus = self._intent.terms[rarest].find(clean.folded(line.text))
         elif symptom := self._symptom_of(_normal(line.text)):
             focus = symptom.start
         return Hit(line, self._term_score(key, nearby), key.sign, focus, (key.terms, key.sign), key.family, key.beside)
 
     def _mask(self, lower: str) -> int:
-        return sum(1 << bit for bit, term in enumerate(self._question.terms) if term.find(lower) is not None)
+        return sum(1 << bit for bit, term in enumerate(self._intent.terms) if term.find(lower) is not None)
 
 
 def _normal(line: str) -> str:

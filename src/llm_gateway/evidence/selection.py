@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from . import clean
 from .corpus import Line
+from .intent import Intent
 from .passages import Passage
-from .question import Question
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _SUBSTANTIAL = 12
@@ -38,16 +38,16 @@ class Choice:
 
 
 class Quoter:
-    def __init__(self, question: Question, width: int) -> None:
-        self._question = question
+    def __init__(self, intent: Intent, width: int) -> None:
+        self._intent = intent
         self._width = width
 
     def text(self, line: Line) -> str:
-        return clean.one_line(line.raw if self._question.keeps_timestamps else clean.unstamped(line.raw))
+        return clean.one_line(line.raw if self._intent.keeps_timestamps else clean.unstamped(line.raw))
 
     def quote(self, line: Line, focus: int | None = None, *, is_main: bool = True) -> Quote:
         text = self.text(line)
-        if self._question.about_failure and text.startswith(" " * 8):
+        if self._intent.about_failure and text.startswith(" " * 8):
             text = "    " + text.lstrip()
         if focus is not None:
             focus = max(0, focus + len(text) - len(line.text))
@@ -57,14 +57,14 @@ class Quoter:
 
     def repeat_key(self, text: str) -> str:
         """Takes one line or many."""
-        return text if self._question.about_time else clean.timeless(text)
+        return text if self._intent.about_time else clean.timeless(text)
 
 
 class Ranking:
-    def __init__(self, passages: Iterable[Passage], quoter: Quoter, question: Question, budget: int) -> None:
+    def __init__(self, passages: Iterable[Passage], quoter: Quoter, intent: Intent, budget: int) -> None:
         self._quoter, self._budget = quoter, budget
         # Many failures differ only in a number. Many answers to another question do too, and each may be wanted.
-        self._floor, self._decay = (0.2, 0.05) if question.about_failure else (0.5, 0.04)
+        self._floor, self._decay = (0.2, 0.05) if intent.about_failure else (0.5, 0.04)
         self._taken: set[Line] = set()
         self._keys: set[tuple[object, str]] = set()
         self._words: set[str] = set()

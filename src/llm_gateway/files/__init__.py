@@ -1,1 +1,1 @@
-"""Users' files: which may be touched, which a path names, and how their bytes become text."""
+"""Users' files: which may be touched, which a path names, and what in them is secret."""

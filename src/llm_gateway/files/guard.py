@@ -13,7 +13,7 @@ from ..settings import Settings
 from .secrets import is_secret_path
 
 if TYPE_CHECKING:
-    from .rules import Rule
+    from ..claude.rules import Rule
 
 _LONGEST_PATH = 4096
 _ANY_NAME = "\ue000" * 8  # Only a rule for every name matches this one.
@@ -103,7 +103,7 @@ class Guard:
     def _rules(self, *tools: str) -> list["Rule"]:
         if self.roots is None and not self.projects:
             return []
-        from . import rules
+        from ..claude import rules
 
         return rules.load(tools, self.projects, self.roots or ())
 

@@ -1,1 +1,1 @@
-"""Gets the engine and the models, and registers the server with Claude Code."""
+"""Getting engines and models."""

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-from .. import binary, hardware
+from ..engine import binary, hardware
 from ..errors import GatewayError
 from ..progress import Progress
 from . import child

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from .. import abilities, binary, hardware
+from ..engine import abilities, binary, hardware
 from ..errors import GatewayError
 from ..settings import Settings
 from .build import Build

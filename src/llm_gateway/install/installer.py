@@ -4,9 +4,9 @@ import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .. import binary
+from ..engine import binary
 from ..errors import GatewayError
-from ..model import LocalModel
+from ..models.model import LocalModel
 from ..progress import Progress
 from ..settings import Settings
 from ..sizes import human
@@ -26,7 +26,7 @@ class Installer:
         self._user = user
         self._machine = engines.Machine.detect()
         self._download: Pull | None = None
-        if model.source and not model.is_present:
+        if model.origin and not model.is_present:
             from . import pull
 
             # Looked up first: it may be gated, and one question should cover all that is to come.

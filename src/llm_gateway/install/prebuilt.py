@@ -11,9 +11,9 @@ import rattler
 from rattler import exceptions
 from rattler.install import InstallerReporter
 
-from .. import binary
+from ..engine import binary
+from ..engine.hardware import Gpu
 from ..errors import GatewayError
-from ..hardware import Gpu
 from ..progress import Progress
 from .staging import exclusive, need_space, staged
 

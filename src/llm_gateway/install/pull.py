@@ -5,13 +5,13 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from .. import catalog
-from ..atomic import replacing
 from ..errors import GatewayError
-from ..model import LocalModel, name_of, parts_of
+from ..models import catalog
+from ..models.model import LocalModel, name_of, parts_of
 from ..progress import Progress
 from ..settings import Settings
 from ..sizes import human
+from ..storage.atomic import replacing
 from . import convert, hub
 from .hub import RemoteFile
 from .staging import exclusive, need_space
@@ -69,7 +69,7 @@ class Pull:
 
     @property
     def _converted_size(self) -> int:
-        return self.model.source.size if self.model.source and self.model.source.convert else 0
+        return self.model.origin.size if self.model.origin and self.model.origin.convert else 0
 
     @property
     def _folder(self) -> Path:
@@ -94,11 +94,11 @@ def of_name(settings: Settings, name: str, progress: Progress) -> Pull:
 
 
 def of_model(model: LocalModel) -> Pull:
-    if model.source is None:
+    if model.origin is None:
         raise GatewayError(f"{model.path} is missing. Say where it comes from: `llm-gateway pull OWNER/REPO:FILE`.")
-    repository = model.source.repository
+    repository = model.origin.repository
     files = hub.list_files(repository)
-    if model.source.convert:
+    if model.origin.convert:
         return Pull(model, [file for file in files if file.path in convert.FILES])
     return Pull(model, _choose(repository, files, model.path.name))
 
@@ -117,7 +117,7 @@ def _of_catalog(settings: Settings, name: str) -> Pull:
     if not model.is_present:
         return of_model(model)
     model.check()
-    if model.source is None or model.source.convert:  # No repository holds this file.
+    if model.origin is None or model.origin.convert:  # No repository holds this file.
         return Pull(model, [])
     try:
         return of_model(model)

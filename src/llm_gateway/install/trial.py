@@ -8,10 +8,10 @@ from llm_gateway_supervisor.errors import OutOfMemoryError, TransientStartError,
 from llm_gateway_supervisor.loader import Loader
 from llm_gateway_supervisor.protocol import Launch
 
-from .. import abilities
-from ..binary import Binary
+from ..engine import abilities
+from ..engine.binary import Binary
 from ..errors import GatewayError
-from ..model import LocalModel
+from ..models.model import LocalModel
 from ..settings import Settings
 
 _CONTEXT = 512

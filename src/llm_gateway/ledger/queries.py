@@ -3,8 +3,8 @@
 import sqlite3
 from typing import Literal
 
-from ..savings import OUTPUT_WEIGHT
 from .records import Entry, Review, Totals
+from .savings import OUTPUT_WEIGHT
 
 Grouping = Literal["all", "tool", "model", "day"]
 

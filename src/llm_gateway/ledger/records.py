@@ -4,8 +4,8 @@ import os
 import time
 from dataclasses import dataclass, field
 
-from ..completion import Usage
-from ..savings import Saving
+from .savings import Saving
+from .usage import Usage
 
 
 def new_id() -> str:

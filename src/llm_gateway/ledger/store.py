@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..errors import GatewayError
-from ..migrations import migrate
+from ..storage.migrations import migrate
 from . import queries, schema
 from .records import Entry, Review
 

@@ -7,10 +7,10 @@ from mcp.server.mcpserver import Context
 from mcp.types import ToolAnnotations
 
 from .. import __version__
-from ..completion import Listener
 from ..errors import GatewayError
+from ..inference.completion import Listener
 from ..tasks import ask, review, stats, switch
-from ..window import Window
+from ..tasks.window import Window
 from . import roots
 from .instructions import instructions
 from .reporting import reporting
@@ -111,7 +111,7 @@ def build(window: Window) -> StrictServer:
     @tool(read_only=True)
     async def local_llm_health() -> str:
         """Check the local engine, model and server, and get the fix for what is wrong. Loads nothing."""
-        from .. import doctor
+        from ..tasks import doctor
 
         return "\n".join(map(str, await doctor.examine(window, over_mcp=True)))
 

@@ -3,10 +3,10 @@
 import random
 from dataclasses import dataclass
 
-from .. import savings
-from ..completion import Listener, Message, Reply, Request
 from ..errors import GatewayError, UsageError
-from ..window import Window
+from ..inference.completion import Listener, Message, Reply, Request
+from ..ledger import savings
+from .window import Window
 
 DEFAULT_MAX_TOKENS = 2000
 DEFAULT_SYSTEM_PROMPT = "You are a helpful assistant. Answer concisely."
@@ -78,7 +78,7 @@ async def ask(window: Window, question: Question, listener: Listener) -> Answer:
     call = savings.call_tokens({"prompt": question.prompt, "system_prompt": question.system_prompt})
     with window.recording("ask", model) as entry:
         entry.saving = savings.Saving(spent_output=call)
-        reply = await window.engine.complete(model, request, listener)
+        reply = await window.dispatcher.complete(model, request, listener)
         entry.usage = reply.usage
         if not reply.answer:
             raise _no_answer(model.name, question, reply)

@@ -9,7 +9,6 @@ from contextlib import ExitStack, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from .. import savings
 from ..batch import source as sources
 from ..batch.generation import Extraction, FreeText, GeneratedLabel
 from ..batch.job import Job, Method
@@ -21,15 +20,16 @@ from ..batch.runner import Runner
 from ..batch.source import Source
 from ..batch.store import key_of, open_store
 from ..batch.summary import Summary
+from ..claude.program import command
+from ..documents.tables.header import Hints
+from ..documents.tables.lines import MAX_ROW_CHARS
+from ..documents.tables.reading import open_table
 from ..errors import GatewayError
 from ..files.guard import Guard
-from ..model import LocalModel, Model
-from ..program import command
+from ..ledger import savings
+from ..models.model import LocalModel, Model
 from ..progress import Progress
-from ..tables.header import Hints
-from ..tables.lines import MAX_ROW_CHARS
-from ..tables.reading import open_table
-from ..window import Window
+from .window import Window
 
 _MOST_CHARS_IN_A_TOKEN = 32  # On average over a row. Prose has about 4.
 _UNCACHED = "The engine read the instruction and examples again for most rows, which is slow. See docs/batch.md."
@@ -48,7 +48,7 @@ async def batch(
         entry.saving = savings.Saving(spent_output=savings.call_tokens(vars(order)))
         store = files.enter_context(open_store(window.settings.state_dir, output, order.output_path))
         job, source, digest = await progress.in_thread(lambda: _read_inputs(order, model, guard, files, progress))
-        prefix = Prefix(window.engine, model, entry.usage)
+        prefix = Prefix(window.dispatcher, model, entry.usage)
         runner = Runner(store, model.slots, source.total, progress)
         method = _method(job, window, model, prefix, runner)
         store.begin(_identity(job, source, digest, model), vars(_portable(order, guard, model)), restart=order.restart)
@@ -120,9 +120,9 @@ def _read_inputs(
 
 def _method(job: Job, window: Window, model: Model, prefix: Prefix, runner: Runner) -> Method:
     if job.labels and isinstance(model, LocalModel):
-        return Labelling(job, window.engine, model, prefix, runner)
+        return Labelling(job, window.dispatcher, model, prefix, runner)
     kind = GeneratedLabel if job.labels else FreeText if job.schema is None else Extraction
-    return kind(job, window.engine, model, prefix, runner.progress.say)
+    return kind(job, window.dispatcher, model, prefix, runner.progress.say)
 
 
 def _identity(job: Job, source: Source, digest: str, model: Model) -> dict[str, str]:

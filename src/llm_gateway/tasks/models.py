@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass
 
-from .. import catalog, hardware
-from ..model import Model, RemoteModel
+from ..engine import hardware
+from ..models import catalog
+from ..models.model import Model, RemoteModel
 from ..settings import Settings
 
 _WORKING_BYTES = 1_000_000_000  # A rough allowance for the context and the compute buffers.
 
 
 @dataclass(frozen=True)
-class Row:
+class Listed:
     name: str
     default: bool
     context: int
@@ -21,15 +22,15 @@ class Row:
     url: str | None = None
 
 
-def listing(settings: Settings) -> list[Row]:
+def listing(settings: Settings) -> list[Listed]:
     gpu = hardware.gpu()
 
-    def row(model: Model) -> Row:
+    def row(model: Model) -> Listed:
         default = model.answers_to(settings.model)
         if isinstance(model, RemoteModel):
-            return Row(model.name, default, model.context, url=model.url)
+            return Listed(model.name, default, model.context, url=model.url)
         size = model.size
         fits = size + _WORKING_BYTES <= gpu.memory if size and gpu and gpu.memory else None
-        return Row(model.name, default, model.context, model.is_present, size, fits, str(model.path))
+        return Listed(model.name, default, model.context, model.is_present, size, fits, str(model.path))
 
     return [row(model) for model in catalog.known(settings)]

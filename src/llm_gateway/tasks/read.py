@@ -5,21 +5,20 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import IO
 
-from .. import savings
-from ..completion import Listener
 from ..errors import FileRefusedError, UsageError
 from ..evidence import check, finding, loading, report
 from ..evidence.corpus import Corpus
 from ..evidence.finding import Finding
-from ..evidence.question import Question
+from ..evidence.intent import Intent
 from ..evidence.reader import Reader, every_line
 from ..evidence.report import Citations, Cited
 from ..evidence.selection import Quote
 from ..files.guard import Guard
-from ..ledger import Entry
-from ..model import Model
+from ..inference.completion import Listener
+from ..ledger import Entry, savings
+from ..models.model import Model
 from ..progress import Progress
-from ..window import Window
+from .window import Window
 
 MIN_CHARS, MAX_CHARS = 500, 48_000  # Claude Code replaces a result of about 50,000 characters with a notice.
 MAX_QUESTION_CHARS = 2000
@@ -90,13 +89,13 @@ class _Job:
         return self._result(None, found[0], [found[1]], coverage)
 
     async def search(self, window: Window, model: Model) -> Result:
-        question = Question.parse(self.query.question)
+        question = Intent.parse(self.query.question)
         most = self.corpus.positions
         room = self.query.max_chars - len(self._coverage(self._account(most, most, most))) - 2
         ranked_room = room - min(_MODELS_CHARS, room // 4)
         found = await self.progress.in_thread(lambda: finding.find(self.corpus, question, ranked_room, self.progress))
 
-        reader = Reader(window.engine, model, question, self.entry.usage)
+        reader = Reader(window.dispatcher, model, question, self.entry.usage)
         picks = await self._read_everything(reader, found) if self.query.thorough else []
         reading = await reader.read_best(_merged(picks, found), Listener(self.progress.say))
         if picks and not found.matches:  # The ranking has only an outline to offer.

@@ -1,9 +1,8 @@
 """Records Claude's fact-check of an answer."""
 
-from .. import savings
 from ..errors import UsageError
-from ..ledger import Review, queries
-from ..window import Window
+from ..ledger import Review, queries, savings
+from .window import Window
 
 _MOST_ERRORS = 10_000
 

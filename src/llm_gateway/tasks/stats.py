@@ -4,8 +4,8 @@ import sqlite3
 from dataclasses import dataclass
 
 from ..ledger import Totals, queries
-from ..savings import OUTPUT_WEIGHT
-from ..window import Window
+from ..ledger.savings import OUTPUT_WEIGHT
+from .window import Window
 
 UNIT = f"Savings are estimates in input tokens; an output token counts as {OUTPUT_WEIGHT}."
 

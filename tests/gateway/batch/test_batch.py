@@ -16,7 +16,7 @@ from llm_gateway.batch import store
 from llm_gateway.batch.job import Outcome
 from llm_gateway.batch.runner import Runner
 from llm_gateway.batch.schema import Schema
-from llm_gateway.errors import EngineFailedError, GatewayError, UsageError
+from llm_gateway.errors import GatewayError, RequestFailedError, UsageError
 from llm_gateway.files.guard import Guard
 from llm_gateway.progress import Progress
 from llm_gateway.tasks.stats import stats
@@ -134,7 +134,7 @@ async def test_nothing_but_our_own_untouched_output_is_ever_overwritten(fake):
 async def run_rows(tmp_path, texts, fails):
     async def do(text):
         if fails(text):
-            raise EngineFailedError("failed twice")
+            raise RequestFailedError("failed twice")
         return Outcome({"output": text})
 
     with store.open_store(tmp_path, tmp_path / "out.csv", "out.csv") as kept:
@@ -144,7 +144,7 @@ async def run_rows(tmp_path, texts, fails):
 
 
 async def test_a_dead_engine_ends_the_run_instead_of_failing_every_row(tmp_path):
-    with pytest.raises(EngineFailedError):
+    with pytest.raises(RequestFailedError):
         await run_rows(tmp_path, list("abcdefgh"), lambda text: True)
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from llm_gateway.evidence import finding
 from llm_gateway.evidence.corpus import Corpus
-from llm_gateway.evidence.question import Question
+from llm_gateway.evidence.intent import Intent
 from llm_gateway.evidence.report import Citations
 from llm_gateway.progress import Progress
 
@@ -28,7 +28,7 @@ PASSING = many("=== RUN   Test_{a}_{b}\nERROR {a} lost {b}\n    at {a}.go:7\n---
 def evidence(log, question="Why did this run fail?", name="ci.log"):
     corpus = Corpus()
     corpus.add(name, io.StringIO(log), Progress())
-    found = finding.find(corpus, Question.parse(question), ROOM, Progress())
+    found = finding.find(corpus, Intent.parse(question), ROOM, Progress())
     citations = Citations(corpus, found.quoter, found.best_first)
     for choice in found.worthwhile:
         citations.add(choice.quotes, ROOM)

@@ -7,8 +7,8 @@ import tarfile
 
 import pytest
 
+from llm_gateway.documents import text
 from llm_gateway.errors import GatewayError
-from llm_gateway.files import text
 from tests.gateway.evidence.test_read import cited, planted
 
 LINE = "ERROR Größe des Beckens überschritten"

@@ -6,8 +6,9 @@ import os
 import pytest
 from mcp.types import ListRootsResult, Root
 
+from llm_gateway.claude import policy
 from llm_gateway.errors import FileRefusedError, GatewayError
-from llm_gateway.files import discover, policy
+from llm_gateway.files import discover
 from llm_gateway.files.guard import Guard
 from tests.support.world import text_of
 

@@ -3,8 +3,8 @@ import json
 import pytest
 import rattler
 
-from llm_gateway import hardware
-from llm_gateway.hardware import Gpu
+from llm_gateway.engine import hardware
+from llm_gateway.engine.hardware import Gpu
 from llm_gateway.install import prebuilt
 from llm_gateway.install.engines import Machine, preference, wanted
 from llm_gateway_supervisor import nvidia

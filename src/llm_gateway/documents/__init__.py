@@ -1,0 +1,1 @@
+"""The bytes of a user's file, as text or as rows."""

@@ -1,0 +1,78 @@
+"""Opens a table of any kind."""
+
+import hashlib
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import TextIO
+
+from ...errors import GatewayError, TooLargeError
+from ...files.opening import open_file
+from ...sizes import human
+from .. import text
+from . import delimited, header, json_rows, lines
+from .header import Hints
+from .table import MAX_COLUMNS, Table
+
+MAX_BYTES = 2_000_000_000
+
+_SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
+_JSON = (".json", ".jsonl", ".ndjson")
+_OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers", ".parquet")
+
+
+@contextmanager
+def open_table(path: Path, name: str, hints: Hints) -> Iterator[tuple[Table, str]]:
+    """The table, and a digest of its bytes. It is read from a copy, so a save during a long run mixes nothing."""
+    suffix = Path(name.lower().removesuffix(".gz")).suffix
+    if suffix in _OTHER_SPREADSHEETS:
+        raise GatewayError(f"{name} is a {suffix} file. Save it as XLSX or CSV.")
+    with tempfile.TemporaryFile() as copy:
+        with open_file(path, name) as original:
+            if path.stat().st_size > MAX_BYTES:
+                raise TooLargeError(f"{name} is over {human(MAX_BYTES)}, the limit. Split it.")
+            digest = hashlib.sha256()
+            while block := original.read(1 << 20):
+                digest.update(block)
+                copy.write(block)
+        copy.seek(0)
+        if suffix in (".xlsx", ".xlsm") or copy.read(4) == b"PK\x03\x04":
+            from . import workbook
+
+            yield workbook.table(name, copy, hints), digest.hexdigest()
+            return
+        try:
+            # A byte that is not text goes through to the output as it is.
+            with text.as_text(copy, name, MAX_BYTES, newline="", errors="surrogateescape") as decoded:
+                yield _text_table(name, suffix, decoded, hints), digest.hexdigest()
+        except UnicodeDecodeError as error:  # Which UTF-16 cannot do.
+            raise GatewayError(f"{name} is damaged {error.encoding}: {error.reason}. Save it again.") from error
+
+
+def _text_table(name: str, suffix: str, decoded: TextIO, hints: Hints) -> Table:
+    if suffix in _JSON:
+        table = json_rows.json_table(name, decoded, is_named_lines=suffix != ".json")
+    elif suffix in _SEPARATORS or _is_table(name, decoded, hints):
+        table = delimited.table(name, decoded, _SEPARATORS.get(suffix, "\t"), hints)
+    else:
+        table = json_rows.plain_lines(name, decoded)
+    if not decoded.encoding.lower().startswith("utf"):
+        table.notes.append(f"Read as {decoded.encoding}.")
+    return table
+
+
+def _is_table(name: str, decoded: TextIO, hints: Hints) -> bool:
+    if hints.header_row:
+        return True
+    first, second, *_ = *islice(lines.of(name, decoded), 2), "", ""
+    # Plain lines have the one column `text`.
+    column, cells = hints.column, re.split(r'[,;\t|"]', first, maxsplit=MAX_COLUMNS)
+    if column and (column.casefold() != json_rows.TEXT or (hints.header_row is None and header.names(cells, column))):
+        return True
+    # Excel's "Unicode Text" is a TSV named .txt. Its header is terse, which a log's first line is not.
+    names = first.split("\t", MAX_COLUMNS)
+    is_header = all(0 < len(name.split(maxsplit=3)) <= 3 and name.strip('"')[:1].isalpha() for name in names)
+    return is_header and len(names) > 1 and len(names) == second.count("\t") + 1

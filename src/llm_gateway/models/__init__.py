@@ -1,0 +1,1 @@
+"""The models that have a name: the catalog, `models.toml`, and what a GGUF's header tells."""

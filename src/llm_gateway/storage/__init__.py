@@ -1,0 +1,1 @@
+"""How our own files are kept: replaced whole, migrated, or remembered as a cache."""

@@ -1,0 +1,81 @@
+"""From nothing to a working, registered gateway. Each step changes only what is missing."""
+
+import asyncio
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from llm_gateway_supervisor import client
+
+from .. import settings
+from ..engine import binary
+from ..inference.completion import Listener
+from ..install.dialogue import Dialogue
+from ..install.installer import Installer
+from ..models import catalog
+from ..models.model import LocalModel, Model
+from ..progress import Progress
+from . import ask, connect
+from .window import Window
+
+# What setup installs, and where, depends on these. A window without them would not find it.
+_SAVED_VARIABLES = ("project_dir", "server_bin", "ctx_size", "ngl")
+
+
+@dataclass(frozen=True)
+class Options:
+    model: str | None
+    may_build: bool
+    must_build: bool
+    source: Path | None
+    register: bool
+
+
+class Setup:
+    def __init__(self, options: Options, dialogue: Dialogue) -> None:
+        self._options = options
+        self._user = dialogue
+        self._settings = settings.load()
+
+    def run(self) -> None:
+        model = catalog.find(self._settings, self._options.model or self._settings.model)
+        if isinstance(model, LocalModel):
+            self._install(model)
+        self._save_choices(model)
+        if self._options.register:
+            connect.connect(self._settings, self._user)
+        self._try_out(model)
+
+    def _install(self, model: LocalModel) -> None:
+        installer = Installer(self._settings, model, self._user)
+        if self._options.must_build:
+            installer.build(self._options.source)
+        else:
+            installer.complete(may_build=self._options.may_build)
+        self._user.say(f"Engine: {binary.find(self._settings).path}")
+        self._user.say(f"Model: {model.name} ({model.path})")
+
+    def _save_choices(self, model: Model) -> None:
+        given = [name for name in _SAVED_VARIABLES if os.environ.get(settings.variable(name), "").strip()]
+        choices = {name: str(getattr(self._settings, name)) for name in given}
+        if self._options.model or (os.environ.get(settings.variable("model")) and "model" not in settings.saved()):
+            choices["model"] = model.name
+        if not choices.items() <= settings.saved().items():
+            settings.save(**choices)
+            self._user.say(f"Saved {', '.join(choices)} in {settings.config_file()}")
+
+    def _try_out(self, model: Model) -> None:
+        question = ask.Question("What is the capital of France?", max_tokens=64, model=model.name, think=False)
+
+        async def run(progress: Progress) -> ask.Answer:
+            window = Window()
+            was_running = (await client.status(window.settings.daemon)).daemon_pid
+            try:
+                return await ask.ask(window, question, Listener(progress.say))
+            finally:
+                if not was_running:  # Leave the GPU as we found it.
+                    await client.stop(window.settings.daemon, gently=True)
+
+        with self._user.working() as progress:
+            answer = asyncio.run(run(progress))
+        self._user.say(f"Test: {question.prompt}\n{answer.reply.answer}\n{answer.footer}")

@@ -1,0 +1,212 @@
+import csv
+import datetime
+import io
+import json
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from llm_gateway.documents.tables import delimited, writing
+from llm_gateway.documents.tables.header import Hints
+from llm_gateway.documents.tables.table import as_json
+from llm_gateway.errors import GatewayError
+from tests.support.workbooks import workbook
+
+CLEAN = 'id,text\n007,"Grüße, sagt Jürgen; schön"\n8,"two\nlines"\n9,"a ""quote"""\n'
+ROWS = [
+    {"id": "007", "text": "Grüße, sagt Jürgen; schön"},
+    {"id": "8", "text": "two\nlines"},
+    {"id": "9", "text": 'a "quote"'},
+]
+
+
+def saved(separator):
+    writer = csv.writer(text := io.StringIO(), delimiter=separator)
+    writer.writerows([ROWS[0], *(row.values() for row in ROWS)])
+    return text.getvalue()
+
+
+@pytest.mark.parametrize("column", [None, "TEXT"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        *map(saved, ";\t|"),
+        "sep=;\n" + saved(";"),
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("cp1252"),
+        saved("\t").encode("utf-16"),
+        "Survey results\n\n" + CLEAN,
+        "Survey,\n,\n" + CLEAN,
+        "Survey, 2026\n\n" + CLEAN,
+        "\n" + CLEAN.replace("\n8", "\n,\n\n8").replace("\n007", "\n\n007") + ",\n",
+        CLEAN.replace("id,text", "id,text,").replace('"\n8', '",\n8').replace('"\n9', '",\n9'),
+    ],
+)
+def test_a_table_as_people_save_it_reads_like_a_clean_one(read, content, column):
+    assert read(content, column=column) == ROWS
+
+
+def test_one_column_of_prose_is_not_split_at_its_commas(read):
+    assert read("text\nyes, please\nno, thanks\n") == [{"text": "yes, please"}, {"text": "no, thanks"}]
+
+
+@pytest.mark.parametrize(
+    ("content", "count"),
+    [
+        ("who,said\n\nAda,fine\nBob,~\nCy,~\n", 3),
+        ("who,said\nAda,~\n\nCy,thanks\nDi,~\nEd,~\n", 4),
+        ("who,said\nAda,~\nBob,\nCy,thanks\nDi,~\nEd,~\n", 5),
+        ("said\r\r\nthanks\r\r\n~\r\r\n~\r\r\n", 3),
+        (",who,said\nx,Ada,fine\ny,Bob,~\nz,~,~\n", 3),
+        ("who,said,n\nA,ok,\nB,fine,none\n" + "C,x,1\n" * 5, 7),
+        ("customer message\nyes, please\nno, thanks\n", 2),
+        ("text\nyes,please\nno,thanks\n", 2),
+        ('text\none\n""\n\ntwo\n', 3),
+        ("~\n~ too\n", 2),
+        ("~,good\n~ too,bad\nok,good\n", 3),
+        ("1,hello\n", 1),
+        ("Survey results\n\ntext\n~\n", 1),
+        ("What did you like about us?\n~\n", 1),
+        ("Account,123\nPeriod,March\n\nwhen,sum\n2026-03-01,5\n", 1),
+    ],
+)
+def test_no_row_of_data_is_lost_as_a_title_or_a_header(read, content, count):
+    assert len(read(content.replace("~", "this is a rather long sentence"))) == count
+
+
+def test_a_value_that_equals_the_column_does_not_make_its_row_the_header(read):
+    assert read("id,kind\n1,text\n2,image\n", column="text")[0] == {"id": "1", "kind": "text"}
+
+
+@pytest.mark.parametrize("column", [None, "text"])
+def test_text_split_by_unquoted_commas_is_never_passed_off_as_whole(read, column):
+    fault = "the row has 4 cells, and the header 2"
+    assert read("id,text\n1,a, b, c\n2,d, e, f\n3,g\n", column=column)[:2] == [fault, fault]
+
+
+def test_a_comma_in_every_row_does_not_hide_the_semicolons(read):
+    assert read("Name, Vorname;Text\nA, B;hi\n") == [{"Name, Vorname": "A, B", "Text": "hi"}]
+
+
+def test_a_table_named_txt_is_known_by_its_column(read):
+    assert read(CLEAN, "in.txt", "text") == ROWS
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "count"),
+    [
+        ("in.jsonl", '{oops\n{"text": "a"}\n', 2),
+        ("in.ndjson", '{"id": 1, "items": [{"a": 1}, {"a": 2}]}', 1),
+        ("in.json", '{"id": 1, "items": [{"a": 1}, {"a": 2}]}', 2),
+        ("in.json", '{"texts": ["a", "b"]}', 2),
+    ],
+)
+def test_json_gives_the_rows_that_its_author_meant(read, name, content, count):
+    assert len(read(content, name)) == count
+
+
+def test_a_margin_a_title_and_a_side_note_leave_a_sheet_readable(read):
+    content = workbook(
+        [None, "Title"], [None, "k", "t"], [None, 1, "a_x000D_\nb"], [None, 2, "y", "note"], [None, 3, "z"]
+    )
+    assert [row["t"] for row in read(content, "in.xlsx")] == ["a\r\nb", "y", "z"]
+
+
+def test_a_formula_that_shows_nothing_is_an_empty_cell(read):
+    content = workbook(["id", "t"], [1, '=""'], edit=lambda xml: xml.replace(b'r="B2"', b'r="B2" t="str"'))
+    assert read(content, "in.xlsx") == [{"id": 1, "t": ""}]
+
+
+def test_a_row_of_group_names_is_not_the_header(read):
+    assert list(read("Details,,Values\nid,text,sum\n1,one,5\n2,two,6\n")[0]) == ["id", "text", "sum"]
+
+
+def test_a_first_row_of_data_is_not_taken_for_a_header(read):
+    assert read("1,first\n2,second\n")[0] == {"column_1": "1", "column_2": "first"}
+
+
+def test_a_bad_row_does_not_swallow_or_stop_the_rest(read):
+    rows = read('id,text\n1,"unclosed\n2,one, too many\n3,fine\n4,"ok"\n5,fine\n6\n')
+    assert [row["text"] if isinstance(row, dict) else row for row in rows] == [
+        *('"unclosed', "the row has 3 cells, and the header 2", "fine", "ok", "fine", "")
+    ]
+
+
+@given(
+    st.lists(
+        st.lists(st.text('ab ,"\n;é', max_size=6), min_size=2, max_size=2).filter(lambda r: r[0].strip()), max_size=5
+    )
+)
+def test_any_cells_come_back_unchanged(cells):
+    csv.writer(text := io.StringIO(newline="")).writerows([["left", "right"], *cells])
+    text.seek(0)
+    assert [list(row.values.values()) for row in delimited.table("in", text, ",", Hints("left")).rows()] == cells
+
+
+@pytest.mark.parametrize("name", ["in.json", "in.jsonl"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        json.dumps(ROWS),
+        json.dumps(ROWS, indent=2),
+        "\r\n\n".join(map(json.dumps, ROWS)),
+        "".join(json.dumps(r, indent=1) for r in ROWS),
+    ],
+)
+def test_json_is_read_by_its_content(read, content, name):
+    assert read(content, name) == ROWS
+
+
+def test_json_numbers_keep_their_spelling_and_a_bad_line_is_one_bad_row(read):
+    line = '{"price": 1.10, "big": 12345678901234567890123, "in": [1e5, null]}'
+    first, bad, deep, last = read(f'{line}\n{{oops\n{"[" * 5000}\n"bare"', "in.jsonl")
+    assert (as_json(first), bad[:12], deep, last) == (line, "invalid JSON", "nested over 100 deep", {"text": "bare"})
+
+
+def test_plain_lines_have_no_header(read):
+    assert read("one, two\n\nthree\r\n", "in.txt") == [{"text": "one, two"}, {"text": "three"}]
+
+
+def test_a_workbook_keeps_what_its_cells_show(read):
+    book = openpyxl.Workbook()
+    book.active.append(["About this file"])
+    sheet = book.create_sheet("Data")
+    for cells in (["Orders"], [], ["id", "day", "sum"], [7, datetime.datetime(2026, 1, 2), "=1+1"], [], [8, None, 2.5]):
+        sheet.append(cells)
+    sheet["A4"].number_format = "000"
+    book.save(content := io.BytesIO())
+    assert read(content.getvalue(), "in.xlsx") == [
+        {"id": "007", "day": "2026-01-02", "sum": "=1+1"},
+        {"id": 8, "day": "", "sum": 2.5},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "", "no rows"),
+        ("a.xlsx", "text", "not a readable XLSX"),
+        pytest.param("a.csv", CLEAN.encode("utf-16") + b"\0", "damaged", id="cut-utf-16"),
+        pytest.param(
+            "a.xlsx", workbook([1], edit=lambda xml: xml.replace(b't="n"', b't="s"')), "not a readable", id="bad-sheet"
+        ),
+        ("a.xls", "", "Save it as"),
+        ("a.json", "[1,", "not valid JSON"),
+    ],
+)
+def test_an_unreadable_file_says_why(read, name, content, cause):
+    with pytest.raises(GatewayError, match=cause):
+        read(content, name)
+
+
+def test_only_cells_that_would_run_get_an_apostrophe(tmp_path):
+    running = ["=1+1", "@SUM(A1)", "+cmd|x", "-2+3+cmd", "\t=1", "- a list"]
+    harmless = ["-5", "-1.5e3", "+44 20 7946 0958", "+1 (555) 010-9999", "-12%", "-", "a=b", "007"]
+    assert writing.write(tmp_path / "o", ".csv", {"a": "a"}, ({"a": cell} for cell in running + harmless)) == len(
+        running
+    )
+    with (tmp_path / "o").open(newline="") as file:
+        assert [cells[0] for cells in csv.reader(file)] == ["a", *(f"'{cell}" for cell in running), *harmless]
