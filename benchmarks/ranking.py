@@ -2,9 +2,8 @@
 
 import sys
 
-from llm_gateway.evidence import finding, loading
+from llm_gateway.evidence import finding, loading, report
 from llm_gateway.evidence.intent import Intent
-from llm_gateway.evidence.report import Citations
 from llm_gateway.files.guard import Guard
 from llm_gateway.progress import Progress
 
@@ -14,9 +13,7 @@ ROOM = 5250  # What `read` leaves to the ranking, of 6,000 characters.
 def evidence(question: str, paths: list[str]) -> str:
     corpus, _ = loading.load(paths, Guard.for_terminal(), None, Progress())
     found = finding.find(corpus, Intent.parse(question), ROOM, Progress())
-    citations = Citations(corpus, found.quoter, found.best_first)
-    for choice in found.worthwhile:
-        citations.add(choice.quotes, ROOM)
+    citations = report.ranked(corpus, found, ROOM)
     return "\n".join(map(str, citations.in_file_order()))
 
 

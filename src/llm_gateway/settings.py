@@ -6,14 +6,18 @@ must still find the same daemon, models and choices.
 
 import math
 import os
+import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import tomli_w
+
 from llm_gateway_supervisor.config import DEFAULT_PORT, DaemonConfig
 
 from .errors import GatewayError
+from .storage.atomic import replacing
 
 
 def _default_project_dir() -> Path:
@@ -115,10 +119,6 @@ def load() -> Settings:
 
 
 def save(**choices: object) -> None:
-    import tomli_w
-
-    from .storage.atomic import replacing
-
     with replacing(config_file()) as draft:
         draft.touch(0o600)  # It may hold the API key.
         draft.write_text(tomli_w.dumps(saved() | choices), encoding="utf-8")
@@ -132,8 +132,6 @@ def read_toml(path: Path) -> dict[str, Any]:
     """Empty where there is no such file."""
     if not path.exists():
         return {}
-    import tomllib
-
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:

@@ -12,7 +12,7 @@ from ..inference import chat
 from ..inference.completion import Listener, Message, Reply, Request
 from ..inference.dispatch import Dispatcher
 from ..models.model import LocalModel, Model
-from .job import HARMLESS_ROW, Job, Outcome
+from .job import HARMLESS_ROW, Job, Outcome, Plan
 from .labelling import COLUMNS
 from .prefix import Prefix
 from .schema import Schema, compact
@@ -33,7 +33,7 @@ class FreeText:
             turns += [Message("user", example.input), Message("assistant", self._reply_for(example.output))]
         self._turns = tuple(turns)
 
-    async def prepare(self, sample: Sequence[str]) -> None:
+    async def prepare(self, total: int, sample: Sequence[str]) -> Plan:
         try:  # This also loads the model and caches the prefix.
             await self._dispatcher.complete(
                 self._model, replace(self._request(HARMLESS_ROW), max_tokens=1), self._listener
@@ -42,8 +42,9 @@ class FreeText:
             raise PromptTooLongError(f"The instruction and examples leave no room for a row. {error}") from error
         if isinstance(self._model, LocalModel):
             await self._dispatcher.run(self._model, 0, self._find_prefix, self._listener, bulk=True)
+        return Plan(self._model.slots)
 
-    async def do(self, text: str) -> Outcome:
+    async def do(self, text: str, finding: None = None) -> Outcome:
         await self._prefix.keep()
         reply = await self._dispatcher.complete(self._model, self._request(text), self._listener)
         self._prefix.count(reply.usage)

@@ -14,9 +14,8 @@ from ..inference.defuse import defuse
 from ..inference.dispatch import Dispatcher
 from ..models.model import LocalModel
 from . import bias, trie
-from .job import Example, Job, Outcome
+from .job import Example, Job, Outcome, Plan, Survey
 from .prefix import Prefix
-from .runner import Runner
 from .trie import Node
 
 COLUMNS = ("label", "confidence")
@@ -32,29 +31,30 @@ Seen = dict[str, list[float]]
 class Labelling:
     columns: Sequence[str] = COLUMNS
 
-    def __init__(self, job: Job, dispatcher: Dispatcher, model: LocalModel, prefix: Prefix, runner: Runner) -> None:
-        self._job, self._dispatcher, self._model, self._runner = job, dispatcher, model, runner
+    def __init__(self, job: Job, dispatcher: Dispatcher, model: LocalModel, prefix: Prefix, listener: Listener) -> None:
+        self._job, self._dispatcher, self._model, self._listener = job, dispatcher, model, listener
         self._scorer = logits.Scorer(dispatcher, model, prefix.count)
         self._prefix = prefix
         self._root = Node((), ())
         self._offsets: list[float] = []
 
-    async def prepare(self, sample: Sequence[str]) -> None:
-        await self._dispatcher.run(self._model, 0, self._read_prompt, Listener(self._runner.progress.say), bulk=True)
-        if self._runner.total < self._prefix.tokens:  # Each slot has to read the prefix, which few rows don't repay.
-            self._runner.workers = 1
+    async def prepare(self, total: int, sample: Sequence[str]) -> Plan:
+        await self._dispatcher.run(self._model, 0, self._read_prompt, self._listener, bulk=True)
         self._offsets = [0] * len(self._root.children)
+        # Each slot has to read the prefix, which few rows don't repay.
+        workers = 1 if total < self._prefix.tokens else self._model.slots
         if not bias.has_enough(len(sample), len(self._root.children)):
-            return
-        # Their scores are kept, so these rows cost little more when their turn comes.
-        scores = await self._runner.survey([*bias.MEANINGLESS, *sample], self._score)
+            return Plan(workers)
+        return Plan(workers, Survey([*bias.MEANINGLESS, *sample], self._score, self._learn_bias))
+
+    def _learn_bias(self, scores: list[Seen]) -> None:
         key, split = _key(self._root), len(bias.MEANINGLESS)
         meaningless, rows = ([each[key] for each in part if each] for part in (scores[:split], scores[split:]))
         if meaningless and bias.has_enough(len(rows), len(self._root.children)):
             self._offsets = bias.offsets(rows, meaningless, [len(child.labels) for child in self._root.children])
 
-    async def do(self, text: str) -> Outcome:
-        label, confidence = await self._decide(text, self._runner.surveyed(text) or {})
+    async def do(self, text: str, finding: Seen | None = None) -> Outcome:
+        label, confidence = await self._decide(text, finding or {})
         return Outcome({"label": self._job.labels[label], "confidence": round(confidence, 4)})
 
     async def _score(self, text: str) -> Seen:

@@ -8,6 +8,8 @@ from ..documents.tables import writing
 from ..documents.tables.table import as_text, unused
 from ..errors import GatewayError
 from ..ledger import savings
+from ..progress import Progress
+from ..storage.atomic import replacing
 from .job import Outcome
 from .runner import Runner
 from .source import Source
@@ -21,6 +23,7 @@ class Output:
     source: Source
     columns: Sequence[str]
     is_labelled: bool
+    progress: Progress
     bytes_read: int = 0
     bytes_written: int = 0
     """Both are what Claude would have had to, for the rows that were done."""
@@ -31,26 +34,22 @@ class Output:
         for name in (*self.columns, "error"):
             ours.append(key := unused(name, [*headings, *headings.values()]))
             headings[key] = key
-        draft = self.path.with_name(f".{self.path.name}.llm-gateway.tmp")
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            draft.unlink(missing_ok=True)  # Left by a run that was killed.
-            try:
+            with replacing(self.path, is_locked=True) as draft:
                 rows = self._rows(ours, runner, summary)
                 summary.formulas_guarded = writing.write(draft, self.path.suffix, headings, rows)
-                summary.finished = True
-                # With rows that the engine failed on, the batch stays open, and the same call tries them again.
-                store.publish(draft, None if runner.crashed else vars(summary))
-            finally:
-                draft.unlink(missing_ok=True)
+                store.claim(draft)
         except OSError as error:
             raise GatewayError(
                 f"{summary.output} cannot be written: {error.strerror}. The rows are kept: see to that, and run again."
             ) from error
+        summary.finished = True
+        if not runner.crashed:  # Or the batch stays open, and the same call tries those rows again.
+            store.finish(vars(summary))
 
     def _rows(self, ours: list[str], runner: Runner, summary: Summary) -> Iterator[Mapping[str, object]]:
         for number, row in enumerate(self.source.table.rows(), 1):
-            runner.progress.count("writing rows", number, self.source.total)
+            self.progress.count("writing rows", number, self.source.total)
             text, fault = self.source.read(row)
             outcome = runner.outcome(text) if text else Outcome(error=fault)
             summary.add(number, text, outcome, is_labelled=self.is_labelled)

@@ -15,9 +15,8 @@ _BREATH_SECONDS = 0.05
 
 
 class Runner:
-    def __init__(self, store: Store, workers: int, total: int, progress: Progress) -> None:
-        self._store, self.workers, self.total = store, workers, total
-        self.progress = progress
+    def __init__(self, store: Store, total: int, progress: Progress) -> None:
+        self._store, self._total, self._progress = store, total, progress
         self.crashed: dict[bytes, Outcome] = {}
         """Not stored, so the next run tries these rows again."""
         self._failures_in_a_row = 0
@@ -28,22 +27,21 @@ class Runner:
     @property
     def done(self) -> int:
         """A surveyed row is as good as done: its scores are kept."""
-        return min(self.total, self._passed + self._surveyed)
+        return min(self._total, self._passed + self._surveyed)
 
-    async def run(self, texts: Iterable[str | None], method: Method) -> None:
+    async def run(self, texts: Iterable[str | None], sample: Sequence[str], method: Method) -> None:
         """None stands for a row that needs no model."""
+        plan = await method.prepare(self._total, sample)
+        if survey := plan.survey:
+            await self._each(plan.workers, survey.texts, "survey", survey.look, lambda error: {})
+            survey.learn([self._finding(text) for text in survey.texts])
 
         async def do(text: str) -> dict[str, object]:
-            return vars(await method.do(text))
+            return vars(await method.do(text, self._finding(text)))
 
-        await self._each(texts, "outcome", do, lambda error: vars(Outcome(error=error)))
+        await self._each(plan.workers, texts, "outcome", do, lambda error: vars(Outcome(error=error)))
 
-    async def survey(self, texts: Sequence[str], score: Callable[[str], Awaitable[Any]]) -> list[Any]:
-        """A first look at some rows, which is kept like an outcome. Falsy for a row that could not be done."""
-        await self._each(texts, "survey", score, lambda error: {})
-        return [self.surveyed(text) for text in texts]
-
-    def surveyed(self, text: str) -> Any:
+    def _finding(self, text: str) -> Any:
         return self._store.get("survey", key_of(text))
 
     def outcome(self, text: str) -> Outcome:
@@ -52,6 +50,7 @@ class Runner:
 
     async def _each(
         self,
+        count: int,
         texts: Iterable[str | None],
         kind: Kind,
         work: Callable[[str], Awaitable[Any]],
@@ -96,7 +95,7 @@ class Runner:
                     await asyncio.sleep(0)
                     breathed = time.monotonic()
 
-        workers = [asyncio.create_task(worker()) for _ in range(self.workers)]
+        workers = [asyncio.create_task(worker()) for _ in range(count)]
         try:
             await asyncio.gather(*workers)
         finally:
@@ -107,4 +106,4 @@ class Runner:
     def _count(self, kind: Kind, was_surveyed: bool) -> None:
         self._passed += kind == "outcome"
         self._surveyed = max(0, self._surveyed + (kind == "survey") - was_surveyed)
-        self.progress.count("rows", self.done, self.total)
+        self._progress.count("rows", self.done, self._total)

@@ -5,6 +5,11 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import jsonschema
+from referencing import Registry
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import DRAFT202012
+
 from ..errors import UsageError
 from ..files.masking import mask
 from . import patterns
@@ -14,9 +19,6 @@ MAX_SCHEMA_CHARS = 20_000
 
 class Schema:
     def __init__(self, definition: Mapping[str, Any]) -> None:
-        import jsonschema
-        import referencing
-
         self.text = compact(definition)
         if len(self.text) > MAX_SCHEMA_CHARS:
             raise UsageError(f"The schema has {len(self.text):,} characters, and the limit is {MAX_SCHEMA_CHARS:,}.")
@@ -37,12 +39,10 @@ class Schema:
             raise UsageError(
                 f"The schema is not valid JSON Schema: {getattr(error, 'message', 'it is nested too deep')}."
             ) from error
-        self._validator = kind(dict(definition), registry=referencing.Registry())  # An empty one fetches nothing.
+        self._validator = kind(dict(definition), registry=Registry())  # An empty one fetches nothing.
 
     def parse(self, text: str) -> tuple[Any, str | None]:
         """The value, and why it does not fit."""
-        from referencing.exceptions import Unresolvable
-
         try:
             value = json.loads(text, strict=False, parse_float=_finite, parse_constant=_finite)
         except (ValueError, RecursionError):
@@ -67,10 +67,6 @@ def _finite(text: str) -> float:
 
 
 def _check_references(definition: Mapping[str, Any]) -> None:
-    from referencing import Registry
-    from referencing.exceptions import Unresolvable
-    from referencing.jsonschema import DRAFT202012
-
     resolver = Registry().resolver_with_root(DRAFT202012.create_resource(definition))
     for reference in _references(definition):
         if not reference.startswith("#"):

@@ -71,20 +71,18 @@ class Store:
         with self._database:
             self._database.execute("INSERT OR REPLACE INTO rows VALUES (?, ?, ?)", [kind, key, json.dumps(value)])
 
-    def publish(self, draft: Path, summary: Mapping[str, Any] | None) -> None:
-        """Killed between any two steps, the output is still known as ours, and the rows are still there."""
+    def claim(self, draft: Path) -> None:
+        """Comes before the draft takes the output's place, so that after a kill either one is known as ours."""
         if os.path.lexists(self._output) and not self._is_output_ours():
             raise GatewayError(f"{self._name} has been written by something else meanwhile. Move it, and run again.")
-        with draft.open("rb") as written:
-            os.fsync(written.fileno())
         with self._database:
             self._set("digests", [*(self._fact("digests") or [])[-3:], _digest(draft)])
-        draft.replace(self._output)
-        if summary:
-            with self._database:
-                self._set("summary", summary)
-                self._database.execute("DELETE FROM rows")
-            self._database.execute("VACUUM")
+
+    def finish(self, summary: Mapping[str, Any]) -> None:
+        with self._database:
+            self._set("summary", summary)
+            self._database.execute("DELETE FROM rows")
+        self._database.execute("VACUUM")
 
     def _is_output_ours(self) -> bool:
         return self._output.is_file() and _digest(self._output) in (self._fact("digests") or ())

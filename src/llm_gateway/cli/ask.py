@@ -9,7 +9,10 @@ import click
 
 from ..inference.completion import Listener
 from ..inference.defuse import restore
-from .common import json_option, model_option, open_window, print_json
+from ..inference.dispatch import MAX_PROMPT_BYTES, too_many_bytes
+from ..tasks import ask as task
+from ..tasks.window import Window
+from .common import json_option, model_option, print_json
 from .display import Display, showing_progress
 
 
@@ -31,8 +34,6 @@ def ask(
     as_json: bool,
 ) -> None:
     """Ask the local model. Text that is piped in follows PROMPT. With - as PROMPT, it is the whole prompt."""
-    from ..tasks import ask as task
-
     piped = _read_input() if sys.stdin and (prompt == "-" or _is_input_piped()) else ""
     prompt, attached = (piped, "") if prompt == "-" else (prompt, piped)
     question = task.Question(prompt, system, max_tokens, show_reasoning, model, not no_think, attached)
@@ -41,7 +42,7 @@ def ask(
         say = display.progress.say
         listener = Listener(say) if as_json else Listener(say, printer.write, printer.restart)
         try:
-            answer = asyncio.run(task.ask(open_window(), question, listener))
+            answer = asyncio.run(task.ask(Window(), question, listener))
         finally:
             printer.end()
     if as_json:
@@ -59,8 +60,6 @@ def _is_input_piped() -> bool:
 
 
 def _read_input() -> str:
-    from ..inference.dispatch import MAX_PROMPT_BYTES, too_many_bytes
-
     os.set_blocking(sys.stdin.fileno(), True)  # Or a pause in the writer would pass for the end.
     data = sys.stdin.buffer.read(MAX_PROMPT_BYTES + 1)
     if len(data) > MAX_PROMPT_BYTES:

@@ -7,8 +7,12 @@ from typing import Any
 
 import click
 
+from ..batch.order import Order, split_labels
 from ..errors import UsageError
-from .common import json_option, model_option, open_window, print_json
+from ..files.guard import Guard
+from ..tasks import batch as task
+from ..tasks.window import Window
+from .common import json_option, model_option, print_json
 from .display import showing_progress
 
 
@@ -43,11 +47,7 @@ def batch(
 
     If it is interrupted, the same command goes on where it stopped.
     """
-    from ..batch.order import Order, split_labels
-    from ..files.guard import Guard
-    from ..tasks import batch as task
-
-    window, guard = open_window(), Guard.for_terminal()
+    window, guard = Window(), Guard.for_terminal()
     if resume and not any((instruction, labels, schema, column, examples, model, restart, header_row is not None)):
         order = task.interrupted(window, output, guard)
     elif instruction is not None and input_path is not None and not resume:

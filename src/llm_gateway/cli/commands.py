@@ -1,6 +1,7 @@
 """The group of commands, and how any of them fails."""
 
 import sys
+from importlib import import_module
 from typing import Any
 
 import click
@@ -9,10 +10,36 @@ from llm_gateway_supervisor.errors import SupervisorError
 
 from .. import __version__
 from ..errors import GatewayError, UsageError
-from . import ask, batch, daemon, install, read, stats
+
+# Each is the function of that name, in the module of that name. Only the one that runs is imported, so that it starts
+# at once. Hence the summaries stand here.
+COMMANDS = {
+    "setup": "Install an engine and a model, and connect Claude Code.",
+    "pull": "Download a model.",
+    "models": "List the models.",
+    "doctor": "Check the installation.",
+    "ask": "Ask the local model.",
+    "read": "Find the answer to a question in files.",
+    "batch": "Run an instruction on every row of a table.",
+    "stats": "Show use and savings.",
+    "status": "Show what is loaded.",
+    "stop": "End the daemon and unload the model.",
+    "serve": "Speak MCP. This is what Claude Code runs.",
+    "supervise": "Run the daemon in the foreground.",
+}
 
 
 class _Gateway(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return getattr(import_module(f".{cmd_name}", __package__), cmd_name) if cmd_name in COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -27,11 +54,3 @@ class _Gateway(click.Group):
 @click.version_option(__version__)
 def gateway() -> None:
     """Hand Claude Code's work to a local model. Start with `llm-gateway setup`."""
-
-
-for command in (
-    *(install.setup, install.pull, install.models, install.doctor),
-    *(ask.ask, read.read, batch.batch, stats.stats),
-    *(daemon.serve, daemon.supervise, daemon.status, daemon.stop),
-):
-    gateway.add_command(command)

@@ -2,21 +2,11 @@
 
 import json
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 import click
 
-if TYPE_CHECKING:
-    from ..tasks.window import Window
-
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 model_option = click.option("--model", metavar="NAME", help="Use this model instead of the default one.")
-
-
-def open_window() -> "Window":
-    from ..tasks.window import Window
-
-    return Window()
 
 
 def print_json(value: object) -> None:

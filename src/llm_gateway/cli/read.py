@@ -5,7 +5,10 @@ import sys
 
 import click
 
-from .common import json_option, model_option, open_window, print_json
+from ..files.guard import Guard
+from ..tasks import read as task
+from ..tasks.window import Window
+from .common import json_option, model_option, print_json
 from .display import showing_progress
 
 
@@ -20,13 +23,10 @@ def read(
     question: str, paths: tuple[str, ...], model: str | None, max_chars: int, thorough: bool, as_json: bool
 ) -> None:
     """Answer a question from files, folders or globs, with checked evidence. - is standard input."""
-    from ..files.guard import Guard
-    from ..tasks import read as task
-
     query = task.Query(question, paths, max_chars, thorough, model)
     stdin = sys.stdin.buffer if sys.stdin else None  # It may have been closed, as under cron.
     with showing_progress() as display:
-        result = asyncio.run(task.read(open_window(), query, Guard.for_terminal(), display.progress, stdin))
+        result = asyncio.run(task.read(Window(), query, Guard.for_terminal(), display.progress, stdin))
     if as_json:
         print_json(result)
     else:

@@ -1,14 +1,13 @@
 """`llm-gateway stats`."""
 
 import asyncio
-from typing import TYPE_CHECKING
 
 import click
 
-from .common import json_option, open_window, print_json
-
-if TYPE_CHECKING:
-    from ..tasks.stats import Stats
+from ..tasks import stats as task
+from ..tasks.window import Window
+from .common import json_option, print_json
+from .tables import print_table
 
 _RECENT_DAYS = 14
 _BAR_WIDTH = 30
@@ -18,9 +17,7 @@ _BAR_WIDTH = 30
 @json_option
 def stats(as_json: bool) -> None:
     """Show use, reviewed error rates and the estimated net saving."""
-    from ..tasks import stats as task
-
-    result = asyncio.run(task.stats(open_window()))
+    result = asyncio.run(task.stats(Window()))
     if as_json:
         print_json({name: value for name, value in vars(result).items() if name != "window"})
         return
@@ -30,10 +27,7 @@ def stats(as_json: bool) -> None:
         click.echo(task.UNIT)
 
 
-def _print_tables(result: "Stats") -> None:
-    from ..tasks.stats import error_rate
-    from .tables import print_table
-
+def _print_tables(result: task.Stats) -> None:
     print_table(
         ["Tool", "Requests", "Local tokens", "Seconds", "Net saving"],
         [
@@ -49,7 +43,7 @@ def _print_tables(result: "Stats") -> None:
     )
     print_table(
         ["Model", "Requests", "tok/s", "Reviewed error rate"],
-        [[model, t.requests, f"{t.tokens_per_second:.0f}", error_rate(t)] for model, t in result.models.items()],
+        [[model, t.requests, f"{t.tokens_per_second:.0f}", task.error_rate(t)] for model, t in result.models.items()],
     )
     days = list(result.days.items())[-_RECENT_DAYS:]
     longest = max(abs(totals.net_saving) for _, totals in days) or 1

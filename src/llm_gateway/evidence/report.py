@@ -9,6 +9,7 @@ from ..errors import FileRefusedError
 from ..sizes import human
 from . import clean
 from .corpus import Corpus, File
+from .finding import Finding
 from .selection import Quote, Quoter
 
 # The 10:00:00 of a timestamp is not like a citation.
@@ -110,3 +111,11 @@ def _count_repeats(corpus: Corpus, quoter: Quoter, quotes: Iterable[Quote]) -> C
             lines = map(str.strip, quoter.repeat_key(page.text).split("\n"))
             counts.update((page.file, line) for line in filter(keys.__contains__, lines))
     return counts
+
+
+def ranked(corpus: Corpus, found: Finding, room: int, picks: Sequence[Quote] = ()) -> Citations:
+    """What the ranking alone puts into `room` characters. The model's `picks` may be added afterwards."""
+    citations = Citations(corpus, found.quoter, [*found.best_first, *picks])
+    for choice in found.worthwhile:
+        citations.add(choice.quotes, room)
+    return citations

@@ -6,8 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import bracex
+from wcmatch import glob
+
 from ..errors import FileRefusedError, GatewayError, UsageError
 from .guard import Guard
+from .ignore import Ignore
 
 MAX_FILES = 20_000
 MAX_ENTRIES = 500_000
@@ -63,8 +67,6 @@ def _expand(path: Path, guard: Guard) -> Iterator[Path | FileRefusedError]:
 
 
 def _walk(top: Path, pattern: Path, guard: Guard) -> Iterator[Path | FileRefusedError]:
-    from .ignore import Ignore
-
     wanted = _matcher(pattern)
     depth_limit = len(pattern.parts) if pattern.parts and "**" not in str(pattern) else None
     pending, entries = [(top, Ignore.above(top))], 0
@@ -102,12 +104,10 @@ def _walk(top: Path, pattern: Path, guard: Guard) -> Iterator[Path | FileRefused
 def _matcher(pattern: Path) -> Callable[[str], bool]:
     if not pattern.parts:
         return lambda relative: True
-    from wcmatch import glob
-    from wcmatch._wcparse import PatternLimitException
-
     try:
-        return glob.compile(str(pattern), flags=glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB, limit=MAX_ALTERNATIVES).match
-    except (PatternLimitException, RecursionError):
+        alternatives = bracex.expand(str(pattern), keep_escapes=True, limit=MAX_ALTERNATIVES)
+        return glob.compile(alternatives, flags=glob.GLOBSTAR | glob.DOTGLOB).match
+    except (bracex.ExpansionLimitException, RecursionError):
         raise UsageError(f"The braces of a glob may give {MAX_ALTERNATIVES} alternatives at most. Use a *.") from None
     except re.error as error:
         raise UsageError(f"{str(pattern)!r} is not a glob: {error.msg}.") from error

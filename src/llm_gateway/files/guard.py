@@ -6,14 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from ..claude import rules as claude_rules
+from ..claude.rules import Rule
 from ..errors import FileRefusedError, UsageError
 from ..settings import Settings
 from .secrets import is_secret_path
-
-if TYPE_CHECKING:
-    from ..claude.rules import Rule
 
 _LONGEST_PATH = 4096
 _ANY_NAME = "\ue000" * 8  # Only a rule for every name matches this one.
@@ -74,7 +72,7 @@ class Guard:
         """Where no file could be read, whatever it is called, even the names are not ours to show."""
         self._check(folder / _ANY_NAME, self._read_rules, name)
 
-    def _check(self, path: Path, rules: list["Rule"], name: str | None = None) -> Path:
+    def _check(self, path: Path, rules: list[Rule], name: str | None = None) -> Path:
         real, name = Path(os.path.realpath(path)), name or self.show(path)
         if self.roots is not None and not any(real.is_relative_to(root) for root in self._real_roots):
             allowed = ", ".join(map(str, self.roots)) or "none: the client gave no roots"
@@ -93,19 +91,17 @@ class Guard:
         return [Path(os.path.realpath(root)) for root in self.roots or ()]
 
     @cached_property
-    def _read_rules(self) -> list["Rule"]:
+    def _read_rules(self) -> list[Rule]:
         return self._rules("Read")
 
     @cached_property
-    def _edit_rules(self) -> list["Rule"]:
+    def _edit_rules(self) -> list[Rule]:
         return self._rules("Edit", "Write")
 
-    def _rules(self, *tools: str) -> list["Rule"]:
+    def _rules(self, *tools: str) -> list[Rule]:
         if self.roots is None and not self.projects:
             return []
-        from ..claude import rules
-
-        return rules.load(tools, self.projects, self.roots or ())
+        return claude_rules.load(tools, self.projects, self.roots or ())
 
 
 def _named_project() -> list[Path]:

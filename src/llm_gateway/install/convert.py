@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import gguf
+import ml_dtypes  # noqa: F401  # Teaches numpy the bfloat16 of the checkpoints.
 import numpy as np
+import safetensors
 from numpy.typing import NDArray
 
 from ..errors import GatewayError
@@ -72,18 +74,11 @@ def _add_tokenizer(writer: gguf.GGUFWriter, tokenizer: dict[str, Any], template:
 
 
 def _tensors(path: Path, progress: Progress) -> Iterator[tuple[str, NDArray[np.float32]]]:
-    """Read here because the safetensors library gives numpy no bfloat16, which is the top half of a float32."""
-    with path.open("rb") as file:
-        start = 8 + int.from_bytes(file.read(8), "little")
-        header = json.loads(file.read(start - 8))
-    header.pop("__metadata__", None)
-    for done, (key, tensor) in enumerate(header.items()):
-        progress.count("converting", done, len(header))
-        if tensor["dtype"] != "BF16":
-            raise GatewayError(f"{path} holds {tensor['dtype']} weights. Only BF16 can be converted.")
-        begin, end = tensor["data_offsets"]
-        halves = np.fromfile(path, "<u2", count=(end - begin) // 2, offset=start + begin)
-        yield key, (halves.astype(np.uint32) << 16).view(np.float32).reshape(tensor["shape"])
+    with safetensors.safe_open(path, framework="numpy") as file:
+        keys = file.keys()
+        for done, key in enumerate(keys):
+            progress.count("converting", done, len(keys))
+            yield key, file.get_tensor(key).astype(np.float32)
 
 
 def _interleave(weights: NDArray[np.float32], heads: int) -> NDArray[np.float32]:

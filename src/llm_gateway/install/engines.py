@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from ..engine import abilities, binary, hardware
 from ..errors import GatewayError
 from ..settings import Settings
+from . import prebuilt
 from .build import Build
-
-if TYPE_CHECKING:
-    from .prebuilt import Prebuilt
+from .prebuilt import Prebuilt
 
 Kind = Literal["prebuilt gpu", "build gpu", "build cpu", "prebuilt cpu"]
 Installed = Kind | Literal["own"]
@@ -62,15 +61,13 @@ def wanted(order: list[Kind], current: Installed | None) -> list[Kind]:
 
 def candidates(
     kinds: list[Kind], settings: Settings, machine: Machine, architecture: str | None, say: Callable[[str], None]
-) -> Iterator["Build | Prebuilt"]:
+) -> Iterator[Build | Prebuilt]:
     """Looks each one up only when the one before it has failed."""
     for kind in kinds:
         if kind.startswith("build"):
             cuda_compiler = machine.cuda_compiler if kind == "build gpu" else None
             yield Build(binary.native_dir(settings), None, cuda_compiler)
             continue
-        from . import prebuilt
-
         try:
             gpu = machine.gpu if kind == "prebuilt gpu" else None
             yield prebuilt.plan(binary.prebuilt_dir(settings), gpu, architecture)

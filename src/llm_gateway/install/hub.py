@@ -1,22 +1,20 @@
 """Lists and downloads files on Hugging Face."""
 
 import hashlib
-import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import BinaryIO
 
 import httpx2
+import tenacity
 from huggingface_hub import HfApi, RepoFile, constants, errors, get_session, hf_hub_url
-from huggingface_hub.file_download import http_get
-from huggingface_hub.utils import build_hf_headers, disable_progress_bars  # type: ignore[attr-defined]
+from huggingface_hub.utils import build_hf_headers, hf_raise_for_status  # type: ignore[attr-defined]
 
 from ..errors import GatewayError
 
-if TYPE_CHECKING:
-    from _typeshed import ReadableBuffer
+_TRIES = 5
 
 
 @dataclass(frozen=True)
@@ -58,26 +56,38 @@ def list_files(repository: str) -> list[RemoteFile]:
 def download(file: RemoteFile, target: Path, on_size: Callable[[int], None]) -> None:
     """Not `hf_hub_download`, which starts again from nothing after its process was killed."""
     partial = file.partial(target.parent)
-    disable_progress_bars()
-    with _explained(file.repository), _Watched(partial, on_size) as sink:
-        if sink.tell() < file.size:
-            url = hf_hub_url(file.repository, file.path)
-            http_get(url, sink, resume_size=sink.tell(), headers=build_hf_headers(), expected_size=file.size)
+    with _explained(file.repository), partial.open("ab") as sink:
+        _fetch_rest(file, sink, on_size)
     if file.sha256 and not file.is_at(partial):
         partial.unlink()
         raise GatewayError(f"{file.path} arrived damaged: its checksum is wrong. Run the command again.")
     partial.replace(target)
 
 
-class _Watched(io.BufferedWriter):
-    def __init__(self, path: Path, on_size: Callable[[int], None]) -> None:
-        super().__init__(io.FileIO(path, "a"))
-        self._on_size = on_size
-
-    def write(self, data: "ReadableBuffer", /) -> int:
-        written = super().write(data)
-        self._on_size(self.tell())
-        return written
+@tenacity.retry(
+    retry=tenacity.retry_if_exception_type(httpx2.TransportError),
+    stop=tenacity.stop_after_attempt(_TRIES),
+    wait=tenacity.wait_exponential(multiplier=0.5),
+    reraise=True,
+)
+def _fetch_rest(file: RemoteFile, sink: BinaryIO, on_size: Callable[[int], None]) -> None:
+    if sink.tell() >= file.size:
+        return
+    url = hf_hub_url(file.repository, file.path)
+    headers = build_hf_headers() | {"Accept-Encoding": "identity"}
+    if sink.tell():
+        headers["Range"] = f"bytes={sink.tell()}-"
+    timeout = constants.HF_HUB_DOWNLOAD_TIMEOUT
+    with get_session().stream("GET", url, headers=headers, timeout=timeout, follow_redirects=True) as response:
+        hf_raise_for_status(response)
+        if response.status_code != httpx2.codes.PARTIAL_CONTENT:  # A server may send it all again.
+            sink.seek(0)
+            sink.truncate()
+        for block in response.iter_bytes():
+            sink.write(block)
+            on_size(sink.tell())
+    if sink.tell() < file.size:
+        raise httpx2.ReadError(f"{file.path} ended after {sink.tell()} of {file.size} bytes")
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 import shutil
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..engine import binary
 from ..errors import GatewayError
@@ -10,13 +9,11 @@ from ..models.model import LocalModel
 from ..progress import Progress
 from ..settings import Settings
 from ..sizes import human
-from . import engines, trial
+from . import engines, pull, trial
 from .build import Build
 from .dialogue import Dialogue
-
-if TYPE_CHECKING:
-    from .prebuilt import Prebuilt
-    from .pull import Pull
+from .prebuilt import Prebuilt
+from .pull import Pull
 
 
 class Installer:
@@ -27,8 +24,6 @@ class Installer:
         self._machine = engines.Machine.detect()
         self._download: Pull | None = None
         if model.origin and not model.is_present:
-            from . import pull
-
             # Looked up first: it may be gated, and one question should cover all that is to come.
             self._download = pull.of_model(model)
         else:
@@ -92,7 +87,7 @@ class Installer:
         progress.say(f"trying {self._model.name} on the engine")
         trial.prove(engine, self._model, self._settings)
 
-    def _begin(self, *engine: "Build | Prebuilt") -> None:
+    def _begin(self, *engine: Build | Prebuilt) -> None:
         """Asks for consent, then downloads the model if that is still to do: a new engine is tried on it."""
         download, self._download = self._download, None
         coming: list[Build | Prebuilt | Pull] = [*engine, *filter(None, [download])]
@@ -104,7 +99,7 @@ class Installer:
             with self._user.working() as progress:
                 download.run(progress)
 
-    def _put_in(self, engine: "Build | Prebuilt") -> None:
+    def _put_in(self, engine: Build | Prebuilt) -> None:
         with self._user.working() as progress:
             engine.install(progress, lambda new: self._prove(new, progress))
         if not isinstance(engine, Build):  # An unusable build of ours would outrank it.

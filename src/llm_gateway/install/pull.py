@@ -61,10 +61,8 @@ class Pull:
                 hub.download(file, self._target(file), on_size)
                 done += file.size
             if self._converted_size:
-                # Within the checkpoint's folder, a draft left by a killed run goes when the folder goes.
-                with replacing(self._folder / self.model.path.name) as draft:
+                with replacing(self.model.path, is_locked=True) as draft:
                     convert.convert(self._folder, draft, self.model.path.stem, progress)
-                (self._folder / self.model.path.name).replace(self.model.path)
                 shutil.rmtree(self._folder)
 
     @property

@@ -7,11 +7,16 @@ from pathlib import Path
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yields a path to write to, which becomes `path` if the block ends well."""
+def replacing(path: Path, *, is_locked: bool = False) -> Iterator[Path]:
+    """Yields a path to write to, which becomes `path` if the block ends well.
+
+    A caller that holds a lock on the file says so. Its draft then has a fixed name, so that one left by a killed run
+    is cleared away by the next.
+    """
     path = path.resolve()  # A linked file stays linked.
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    draft = path.with_name(f".{path.name}.{'llm-gateway' if is_locked else os.getpid()}.tmp")
+    draft.unlink(missing_ok=True)
     try:
         yield draft
         with draft.open("rb") as written:

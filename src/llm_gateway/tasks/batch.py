@@ -26,6 +26,7 @@ from ..documents.tables.lines import MAX_ROW_CHARS
 from ..documents.tables.reading import open_table
 from ..errors import GatewayError
 from ..files.guard import Guard
+from ..inference.completion import Listener
 from ..ledger import savings
 from ..models.model import LocalModel, Model
 from ..progress import Progress
@@ -49,8 +50,8 @@ async def batch(
         store = files.enter_context(open_store(window.settings.state_dir, output, order.output_path))
         job, source, digest = await progress.in_thread(lambda: _read_inputs(order, model, guard, files, progress))
         prefix = Prefix(window.dispatcher, model, entry.usage)
-        runner = Runner(store, model.slots, source.total, progress)
-        method = _method(job, window, model, prefix, runner)
+        runner = Runner(store, source.total, progress)
+        method = _method(job, window, model, prefix, progress)
         store.begin(_identity(job, source, digest, model), vars(_portable(order, guard, model)), restart=order.restart)
         if store.summary:
             earlier = Summary(**store.summary)
@@ -60,15 +61,14 @@ async def batch(
         is_whole = False
         with suppress(TimeoutError):
             async with asyncio.timeout(None if seconds is None else seconds - (time.monotonic() - started)):
-                await method.prepare(source.sample)
-                await runner.run(source.texts(), method)
+                await runner.run(source.texts(), source.sample, method)
                 is_whole = True
         summary.seconds = round(time.monotonic() - started, 2)
         summary.rows_per_second = round(min(runner.fresh, source.total) / summary.seconds, 1)
         if prefix.is_reread:
             summary.notes.append(_UNCACHED)
         if is_whole:
-            result = Output(output, source, method.columns, is_labelled=bool(job.labels))
+            result = Output(output, source, method.columns, is_labelled=bool(job.labels), progress=progress)
             await progress.in_thread(lambda: result.write(runner, store, summary))
             read, written = savings.tokens_in(result.bytes_read), savings.tokens_in(result.bytes_written)
             entry.saving = replace(entry.saving, spared_input=read, spared_output=written)
@@ -118,11 +118,11 @@ def _read_inputs(
     )
 
 
-def _method(job: Job, window: Window, model: Model, prefix: Prefix, runner: Runner) -> Method:
+def _method(job: Job, window: Window, model: Model, prefix: Prefix, progress: Progress) -> Method:
     if job.labels and isinstance(model, LocalModel):
-        return Labelling(job, window.dispatcher, model, prefix, runner)
+        return Labelling(job, window.dispatcher, model, prefix, Listener(progress.say))
     kind = GeneratedLabel if job.labels else FreeText if job.schema is None else Extraction
-    return kind(job, window.dispatcher, model, prefix, runner.progress.say)
+    return kind(job, window.dispatcher, model, prefix, progress.say)
 
 
 def _identity(job: Job, source: Source, digest: str, model: Model) -> dict[str, str]:

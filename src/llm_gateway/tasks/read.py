@@ -11,7 +11,7 @@ from ..evidence.corpus import Corpus
 from ..evidence.finding import Finding
 from ..evidence.intent import Intent
 from ..evidence.reader import Reader, every_line
-from ..evidence.report import Citations, Cited
+from ..evidence.report import Cited
 from ..evidence.selection import Quote
 from ..files.guard import Guard
 from ..inference.completion import Listener
@@ -102,11 +102,8 @@ class _Job:
             ranked_room //= 4
 
         # The room goes to the ranking, then the heading, then the model's picks. What is left is the ranking's again.
-        quotes = [*found.best_first, *picks]
-        citations = await self.progress.in_thread(lambda: Citations(self.corpus, found.quoter, quotes))
+        citations = await self.progress.in_thread(lambda: report.ranked(self.corpus, found, ranked_room, picks))
         ranked = [choice.quotes for choice in found.worthwhile]
-        for group in ranked:
-            citations.add(group, ranked_room)
         longest_heading = max(len(_ANSWER.format(reading.answer)), len(_WITHHELD) + check.LONGEST_REASON)
         heading_room = min(longest_heading, room - citations.size - 1)
         for group in (*([pick] for pick in (*reading.picks, *picks)), *ranked):

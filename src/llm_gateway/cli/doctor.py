@@ -1,0 +1,34 @@
+"""`llm-gateway doctor`."""
+
+import asyncio
+import sys
+
+import click
+
+from ..tasks.bug_report import report
+from ..tasks.doctor import examine
+from ..tasks.window import Window
+from .common import json_option, print_json
+from .display import showing_progress
+
+
+@click.command()
+@click.option("--report", "as_report", is_flag=True, help="Load and time the model, and print a text for a bug report.")
+@json_option
+def doctor(as_report: bool, as_json: bool) -> None:
+    """Check the installation, and give the fix for whatever is wrong."""
+    if as_report:
+        if as_json:
+            raise click.UsageError("Give --report or --json, not both.")
+        with showing_progress() as display:
+            text = asyncio.run(report(Window(), display.progress))
+        click.echo(text)
+        return
+    checks = asyncio.run(examine(Window()))
+    healthy = all(check.status != "fail" for check in checks)
+    if as_json:
+        print_json({"ok": healthy, "checks": checks})
+    else:
+        for check in checks:
+            click.secho(str(check), fg={"fail": "red", "warn": "yellow"}.get(check.status))
+    sys.exit(0 if healthy else 1)

@@ -1,0 +1,28 @@
+"""`llm-gateway status`."""
+
+import asyncio
+
+import click
+
+from llm_gateway_supervisor import client
+
+from .. import settings
+from ..tasks.status import describe
+from .common import json_option, print_json
+
+
+@click.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show what is loaded. Starts nothing."""
+    config = settings.load().daemon
+    state = asyncio.run(client.status(config))
+    if as_json:
+        print_json(state)
+        return
+    click.echo(f"sidecar  {describe(state)}" + (f", pid {state.sidecar_pid}" if state.sidecar_pid else ""))
+    if state.daemon_pid:
+        idle = f"{state.idle_seconds:g} s" if state.idle_seconds else "never"
+        origin = "run by hand" if state.by_hand else "autostarted"
+        click.echo(f"daemon   pid {state.daemon_pid}, {origin}, port {state.wanted_port}, idle time {idle}")
+    click.echo(f"logs     {config.state_dir}")
