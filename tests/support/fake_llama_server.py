@@ -10,6 +10,7 @@ import signal
 import sys
 import threading
 import time
+import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -56,6 +57,30 @@ def is_alive(pid):
         return False
 
 
+def token_of(word):
+    return zlib.crc32(word.encode())
+
+
+def crash():
+    print("0.01 E ggml_abort: the fake has crashed", flush=True)
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def score(index, prompt):
+    """A row to label is the prompt's last line. The likeliest label is the one that it names."""
+    prefix, _, row = prompt[0].rpartition("\n")
+    note("prompt", prompt=row)
+    verb, _, rest = row.partition(" ")
+    if verb == "crash" or (verb == "crash-once" and len(seen("prompt", prompt=row)) == 1):
+        crash()
+    while verb == "hold" and not MODEL.with_name(f"release-{rest}").exists():
+        time.sleep(0.02)
+    labels = {word for word in prefix.split() if word.startswith('"')}
+    listed = [{"id": token_of(label), "logprob": -9 * (label.strip('"') not in row.split())} for label in labels]
+    timings = {"cache_n": len(prefix.split()), "prompt_n": len(row.split())}
+    return {"index": index, "model": ALIAS, "completion_probabilities": [{"top_logprobs": listed}], "timings": timings}
+
+
 class Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
@@ -86,9 +111,9 @@ class Handler(BaseHTTPRequestHandler):
             RENDERED[prompt] = body["messages"]
             self.reply(200, {"prompt": prompt})
         elif self.path == "/tokenize":
-            self.reply(200, {"tokens": [0] * len(body["content"].split())})
+            self.reply(200, {"tokens": [token_of(word) for word in body["content"].split()]})
         elif self.path == "/completion":
-            self.reply(200, {})
+            self.reply(200, [score(*each) for each in enumerate(body["prompt"])] if "n_probs" in body else {})
         else:
             body.setdefault("messages", RENDERED.get(body.get("prompt")))
             prompt = [message for message in body["messages"] if message["role"] == "user"][-1]["content"]
@@ -120,8 +145,7 @@ class Handler(BaseHTTPRequestHandler):
             print("x" * int(rest), flush=True)
         self.say(SETUP.get("answer", f"{MODEL.stem} says"))
         if verb == "crash" or (verb == "crash-once" and is_first):
-            print("0.01 E ggml_abort: the fake has crashed", flush=True)
-            os.kill(os.getpid(), signal.SIGKILL)
+            crash()
         if verb == "outgrow" and option("--fit") == "off":
             print("0.01 E CUDA error: out of memory", flush=True)
             os._exit(134)

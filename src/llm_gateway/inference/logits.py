@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from ..errors import BrokenReplyError
+from ..errors import BrokenReplyError, RequestFailedError
 from ..ledger.usage import Usage
 from ..models.model import LocalModel
 from . import chat
@@ -42,7 +42,12 @@ class Scorer:
         group, sending = self._open
         group.append(prompt)
         index = len(group) - 1
-        return (await sending)[index]
+        try:
+            return (await sending)[index]
+        except RequestFailedError:
+            if len(group) == 1:
+                raise
+        return (await self._send([prompt]))[0]  # One prompt that crashes the engine must not take the others along.
 
     async def _send(self, group: list[Prompt]) -> list[Logprobs]:
         for _ in range(_TURNS_TO_GATHER):  # Those who were served together come back within a few turns of the loop.

@@ -117,5 +117,5 @@ async def test_thinking_is_always_stated_and_leaves_room_for_an_answer(complete,
     sent = respx_mock.calls.last.request
     body = json.loads(sent.content)
     assert body["chat_template_kwargs"] == {"enable_thinking": think}
-    assert body.get("thinking_budget_tokens") == (600 if think else None)
+    assert body.get("thinking_budget_tokens") == (600 if think else 0)
     assert (body["top_k"], sent.headers["Authorization"]) == (64, "Bearer key")
