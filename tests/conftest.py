@@ -8,6 +8,12 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "fake" in item.fixturenames or item.path.parent.name == "real":
+            item.add_marker("engine")
+
+
 @pytest.fixture
 def anyio_backend():
     return "asyncio"
