@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 from ..errors import GatewayError
 from ..progress import Progress
 
-FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
-
 
 def convert(checkpoint: Path, target: Path, name: str, progress: Progress) -> None:
-    config, tokenizer, tokenizer_config = (json.loads((checkpoint / file).read_bytes()) for file in FILES[:3])
+    config, tokenizer, tokenizer_config = (
+        json.loads((checkpoint / f"{file}.json").read_bytes()) for file in ("config", "tokenizer", "tokenizer_config")
+    )
     if config.get("model_type") != "llama":
         raise GatewayError(f"{name} is a {config.get('model_type')} model. Only SmolLM2 can be converted.")
     writer = gguf.GGUFWriter(target, "llama")
@@ -27,7 +27,7 @@ def convert(checkpoint: Path, target: Path, name: str, progress: Progress) -> No
     _add_tokenizer(writer, tokenizer, tokenizer_config["chat_template"], config)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     rotary_heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
-    for key, weights in _tensors(checkpoint / FILES[3], progress):
+    for key, weights in _tensors(checkpoint / "model.safetensors", progress):
         if heads := rotary_heads.get(key.split(".")[-2]):
             weights = _interleave(weights, heads)
         renamed = names.get_name(key, try_suffixes=(".weight",))

@@ -12,9 +12,11 @@ from ..progress import Progress
 from ..settings import Settings
 from ..sizes import human
 from ..storage.atomic import replacing
-from . import convert, hub
+from . import hub
 from .hub import RemoteFile
 from .staging import exclusive, need_space
+
+_CHECKPOINT_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 
 
 @dataclass(frozen=True)
@@ -61,8 +63,10 @@ class Pull:
                 hub.download(file, self._target(file), on_size)
                 done += file.size
             if self._converted_size:
+                from .convert import convert  # It imports numpy, which no other download needs.
+
                 with replacing(self.model.path, is_locked=True) as draft:
-                    convert.convert(self._folder, draft, self.model.path.stem, progress)
+                    convert(self._folder, draft, self.model.path.stem, progress)
                 shutil.rmtree(self._folder)
 
     @property
@@ -97,7 +101,7 @@ def of_model(model: LocalModel) -> Pull:
     repository = model.origin.repository
     files = hub.list_files(repository)
     if model.origin.convert:
-        return Pull(model, [file for file in files if file.path in convert.FILES])
+        return Pull(model, [file for file in files if file.path in _CHECKPOINT_FILES])
     return Pull(model, _choose(repository, files, model.path.name))
 
 

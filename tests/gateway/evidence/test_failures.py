@@ -6,10 +6,9 @@ import time
 
 import pytest
 
-from llm_gateway.evidence import finding
+from llm_gateway.evidence import finding, report
 from llm_gateway.evidence.corpus import Corpus
 from llm_gateway.evidence.intent import Intent
-from llm_gateway.evidence.report import Citations
 from llm_gateway.progress import Progress
 
 ROOM = 5000
@@ -29,9 +28,7 @@ def evidence(log, question="Why did this run fail?", name="ci.log"):
     corpus = Corpus()
     corpus.add(name, io.StringIO(log), Progress())
     found = finding.find(corpus, Intent.parse(question), ROOM, Progress())
-    citations = Citations(corpus, found.quoter, found.best_first)
-    for choice in found.worthwhile:
-        citations.add(choice.quotes, ROOM)
+    citations = report.ranked(corpus, found, ROOM)
     return [each.text.strip() for each in citations.in_file_order()]
 
 

@@ -243,9 +243,9 @@ def test_the_parent_folder_is_not_under_its_childs_gitignore(world):
 async def test_a_private_key_deep_in_a_file_is_hidden(fake, padding, newline):
     key = newline.join(["-----BEGIN " + "PRIVATE KEY-----", *["Qk9E" * 16] * 25, "-----END PRIVATE KEY-----"])
     fake.write("a.txt", "pad\n" * (padding // 4) + key + "\nzebrafish\n")
-    result = await fake.read("private key, Qk9E or zebrafish?", "a.txt")
+    result = await fake.read("private key, Qk9E or zebrafish?", "a.txt", max_chars=2000)
     assert "Qk9E" not in result.text
-    assert f"a.txt:{padding // 4 + key.count(chr(10)) + 2}: zebrafish" in result.text or "shown whole" in result.text
+    assert f"a.txt:{padding // 4 + key.count(chr(10)) + 2}: zebrafish" in result.text
 
 
 async def test_a_log_that_only_mentions_a_key_is_read(fake):

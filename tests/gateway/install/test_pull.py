@@ -41,7 +41,9 @@ class Hub(BaseHTTPRequestHandler):
         for name, value in (headers | {"Content_Length": len(body)}).items():
             self.send_header(name.replace("_", "-"), value)
         self.end_headers()
-        if len(body) == len(BIG) and self.server.stall:
+        if len(body) == len(BIG) and "/owner/flaky" in self.path:
+            self.wfile.write(body[: len(body) // 2])
+        elif len(body) == len(BIG) and self.server.stall:
             self.wfile.write(body[: len(body) // 2])
             self.server.stall.wait()
         else:
@@ -172,3 +174,9 @@ def test_setup_tries_the_engine_on_the_model_that_it_has_just_downloaded(fake, h
     monkeypatch.setitem(FILES, "gemma-4-E2B_q4_0-it.gguf", b'GGUF{"release": 2}')
     result = fake.cli("setup", "--model", "e2b", "--yes")
     assert "cannot load e2b: the engine is too old" in result.stderr
+
+
+def test_a_connection_that_drops_is_taken_up_where_it_stopped(world, hub):
+    assert world.cli("pull", "owner/flaky:Q4_0").returncode == 0
+    assert (world.models / "m-Q4_0.gguf").read_bytes() == BIG
+    assert hub.starts == [0, len(BIG) // 2]

@@ -54,27 +54,28 @@ def test_one_column_of_prose_is_not_split_at_its_commas(read):
 
 
 @pytest.mark.parametrize(
-    ("content", "count"),
+    ("content", "headings", "rows"),
     [
-        ("who,said\n\nAda,fine\nBob,~\nCy,~\n", 3),
-        ("who,said\nAda,~\n\nCy,thanks\nDi,~\nEd,~\n", 4),
-        ("who,said\nAda,~\nBob,\nCy,thanks\nDi,~\nEd,~\n", 5),
-        ("said\r\r\nthanks\r\r\n~\r\r\n~\r\r\n", 3),
-        (",who,said\nx,Ada,fine\ny,Bob,~\nz,~,~\n", 3),
-        ("who,said,n\nA,ok,\nB,fine,none\n" + "C,x,1\n" * 5, 7),
-        ("customer message\nyes, please\nno, thanks\n", 2),
-        ("text\nyes,please\nno,thanks\n", 2),
-        ('text\none\n""\n\ntwo\n', 3),
-        ("~\n~ too\n", 2),
-        ("~,good\n~ too,bad\nok,good\n", 3),
-        ("1,hello\n", 1),
-        ("Survey results\n\ntext\n~\n", 1),
-        ("What did you like about us?\n~\n", 1),
-        ("Account,123\nPeriod,March\n\nwhen,sum\n2026-03-01,5\n", 1),
+        ("who,said\n\nAda,fine\nBob,~\nCy,~\n", "who|said", "Ada|fine/Bob|~/Cy|~"),
+        ("who,said\nAda,~\n\nCy,thanks\nDi,~\nEd,~\n", "who|said", "Ada|~/Cy|thanks/Di|~/Ed|~"),
+        ("who,said\nAda,~\nBob,\nCy,thanks\nDi,~\nEd,~\n", "who|said", "Ada|~/Bob|/Cy|thanks/Di|~/Ed|~"),
+        ("said\r\r\nthanks\r\r\n~\r\r\n~\r\r\n", "said", "thanks/~/~"),
+        (",who,said\nx,Ada,fine\ny,Bob,~\nz,~,~\n", "column_1|who|said", "x|Ada|fine/y|Bob|~/z|~|~"),
+        ("who,said,n\nA,ok,\nB,fine,none\n" + "C,x,1\n" * 5, "who|said|n", "A|ok|/B|fine|none" + "/C|x|1" * 5),
+        ("customer message\nyes, please\nno, thanks\n", "customer message", "yes, please/no, thanks"),
+        ("text\nyes,please\nno,thanks\n", "text", "yes,please/no,thanks"),
+        ('text\none\n""\n\ntwo\n', "text", "one//two"),
+        ("~\n~ too\n", "column_1", "~/~ too"),
+        ("~,good\n~ too,bad\nok,good\n", "column_1|column_2", "~|good/~ too|bad/ok|good"),
+        ("1,hello\n", "column_1|column_2", "1|hello"),
+        ("Survey results\n\ntext\n~\n", "text", "~"),
+        ("What did you like about us?\n~\n", "What did you like about us?", "~"),
+        ("Account,123\nPeriod,March\n\nwhen,sum\n2026-03-01,5\n", "when|sum", "2026-03-01|5"),
     ],
 )
-def test_no_row_of_data_is_lost_as_a_title_or_a_header(read, content, count):
-    assert len(read(content.replace("~", "this is a rather long sentence"))) == count
+def test_no_row_of_data_is_lost_as_a_title_or_a_header(read, content, headings, rows):
+    content, rows = (each.replace("~", "this is a rather long sentence") for each in (content, rows))
+    assert read(content) == [dict(zip(headings.split("|"), row.split("|"), strict=True)) for row in rows.split("/")]
 
 
 def test_a_value_that_equals_the_column_does_not_make_its_row_the_header(read):
@@ -96,16 +97,20 @@ def test_a_table_named_txt_is_known_by_its_column(read):
 
 
 @pytest.mark.parametrize(
-    ("name", "content", "count"),
+    ("name", "content", "rows"),
     [
-        ("in.jsonl", '{oops\n{"text": "a"}\n', 2),
-        ("in.ndjson", '{"id": 1, "items": [{"a": 1}, {"a": 2}]}', 1),
-        ("in.json", '{"id": 1, "items": [{"a": 1}, {"a": 2}]}', 2),
-        ("in.json", '{"texts": ["a", "b"]}', 2),
+        ("in.ndjson", '{"id": 1, "items": [{"a": 1}, {"a": 2}]}', [{"id": "1", "items": [{"a": "1"}, {"a": "2"}]}]),
+        ("in.json", '{"id": 1, "items": [{"a": 1}, {"a": 2}]}', [{"a": "1"}, {"a": "2"}]),
+        ("in.json", '{"texts": ["a", "b"]}', [{"text": "a"}, {"text": "b"}]),
     ],
 )
-def test_json_gives_the_rows_that_its_author_meant(read, name, content, count):
-    assert len(read(content, name)) == count
+def test_json_gives_the_rows_that_its_author_meant(read, name, content, rows):
+    assert read(content, name) == rows
+
+
+def test_a_broken_first_line_of_json_is_kept_as_a_fault(read):
+    fault, row = read('{oops\n{"text": "a"}\n', "in.jsonl")
+    assert (fault[:12], row) == ("invalid JSON", {"text": "a"})
 
 
 def test_a_margin_a_title_and_a_side_note_leave_a_sheet_readable(read):
