@@ -40,6 +40,7 @@ class Settings:
     roots: tuple[Path, ...] = ()
     policy: str = "full"
     api_key: str | None = field(default=None, repr=False)
+    condense_commands: tuple[str, ...] = ()
 
     @property
     def models_dir(self) -> Path:
@@ -48,6 +49,10 @@ class Settings:
     @property
     def vendor_dir(self) -> Path:
         return self.project_dir / "vendor"
+
+    @property
+    def outputs_dir(self) -> Path:
+        return self.state_dir / "outputs"
 
     @property
     def daemon(self) -> DaemonConfig:
@@ -75,6 +80,10 @@ def _paths(text: str) -> tuple[Path, ...]:
     return tuple(map(Path, folders))
 
 
+def _commands(text: str) -> tuple[str, ...]:
+    return tuple(part.strip() for part in text.split(",") if part.strip())
+
+
 def _policy(text: str) -> str:
     if text.lower() not in ("full", "files"):
         raise ValueError
@@ -99,7 +108,9 @@ _PARSERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "roots": (_paths, f"absolute folders, separated by {os.pathsep}"),
     "policy": (_policy, "full or files"),
     "api_key": (_key, "printable ASCII without spaces, commas or quotes"),
+    "condense_commands": (_commands, "commands, separated by commas"),
 }
+_LIST_SEPARATORS = {"roots": os.pathsep, "condense_commands": ","}
 
 
 def config_file() -> Path:
@@ -138,12 +149,13 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise GatewayError(f"{path} cannot be read: {error}. Correct it, as TOML in UTF-8.") from error
 
 
-def _parse(name: str, value: object, source: str) -> Any:
+def _parse(name: str, value: Any, source: str) -> Any:
     if name not in _PARSERS:
         raise GatewayError(f"{source} is not a setting. The settings are: {', '.join(_PARSERS)}.")
     parse, expected = _PARSERS[name]
+    is_list = name in _LIST_SEPARATORS and isinstance(value, list)
     try:
-        return parse(os.pathsep.join(map(str, value)) if name == "roots" and isinstance(value, list) else str(value))
+        return parse(_LIST_SEPARATORS[name].join(map(str, value)) if is_list else str(value))
     except ValueError:
         shown = "" if name == "api_key" else f", not {value!r}"
         raise GatewayError(f"{source} must be {expected}{shown}. Correct it, or remove it.") from None

@@ -11,6 +11,7 @@ from ..claude import rules as claude_rules
 from ..claude.rules import Rule
 from ..errors import FileRefusedError, UsageError
 from ..settings import Settings
+from ..storage import outputs
 from .secrets import is_secret_path
 
 _LONGEST_PATH = 4096
@@ -27,12 +28,14 @@ class Guard:
     """None allows any place."""
     projects: tuple[Path, ...] = ()
     """The folders whose Claude Code settings apply. None apply where both this and `roots` are unset."""
+    outputs_dir: Path | None = None
+    """An output saved here may be read by its name. The folder holds other projects' too, so it is never listed."""
 
     @classmethod
     def for_mcp(cls, settings: Settings, client_roots: Sequence[Path]) -> "Guard":
         projects = tuple(dict.fromkeys([*_named_project(), *client_roots]))
         roots = (*projects, *settings.roots)
-        return cls(roots[0] if roots else Path.cwd(), roots, projects)
+        return cls(roots[0] if roots else Path.cwd(), roots, projects, settings.outputs_dir)
 
     @classmethod
     def for_terminal(cls) -> "Guard":
@@ -63,6 +66,9 @@ class Guard:
 
     def readable(self, path: Path) -> Path:
         """Where the path really leads, if that may be read."""
+        real = Path(os.path.realpath(path))
+        if self.outputs_dir and outputs.is_saved(real, self.outputs_dir):
+            return self._check_rules(path, real, self._read_rules, self.show(path))
         return self._check(path, self._read_rules)
 
     def writable(self, path: Path) -> Path:
@@ -78,6 +84,9 @@ class Guard:
             allowed = ", ".join(map(str, self.roots)) or "none: the client gave no roots"
             advice = f"They are {allowed}. The user can add one with LOCAL_LLM_ROOTS."
             raise FileRefusedError(name, "outside the allowed folders", advice)
+        return self._check_rules(path, real, rules, name)
+
+    def _check_rules(self, path: Path, real: Path, rules: list[Rule], name: str) -> Path:
         for each in {path, real}:
             if is_secret_path(each):
                 raise FileRefusedError(name, "a secret file", "Copy what is not secret to another file.")
