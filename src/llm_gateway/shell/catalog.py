@@ -105,7 +105,7 @@ ROUTINE = (
 # These prepare or announce the work, and say little.
 QUIET = (
     "cd|pushd|popd|pwd|export|unset|set|source|.|trap|ulimit|umask|exit|wait|sleep|true|false|:|test|[|[[",
-    "echo|printf|yes|date|clear|mkdir|rm|rmdir|cp|mv|ln|touch|chmod|kill|venv",
+    "echo|printf|yes|date|which|nproc|clear|mkdir|rm|rmdir|cp|mv|ln|touch|chmod|kill|venv",
     "git add|stash|checkout|switch|restore|apply",
     "nvm|conda|pyenv use|activate|shell",
     "uv venv",

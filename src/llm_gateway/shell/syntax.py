@@ -19,13 +19,13 @@ class Call(NamedTuple):
     is_piped: bool = False
     """Its output goes to the next call."""
     is_diverted: bool = False
-    """Its output goes to a file, or into another command's arguments."""
+    """Its output goes to a file."""
     sets_status: bool = True
     """If it fails, so does the whole text."""
 
 
 def calls(text: str) -> list[Call]:
-    """In the order written. Raises ValueError for what is not Bash."""
+    """In the order written, less those that only supply another's arguments. Raises ValueError if not Bash."""
     root = Parser(Language(tree_sitter_bash.language())).parse(text.encode(errors="replace")).root_node
     if root.has_error:
         raise ValueError("not Bash")
@@ -40,7 +40,8 @@ def _walk(node: Node, place: Call, redirects: Sequence[Node] = ()) -> Iterator[C
     parts = [child for child in node.named_children if child.type != "comment"]
     if node.type == "redirected_statement":
         own = [part for part in parts if part.type.endswith("_redirect")]
-        yield from _walk(parts[0], place, [*own, *redirects]) if parts[0] not in own else ()
+        if parts[0] not in own:  # `> file` alone runs nothing.
+            yield from _walk(parts[0], place, [*own, *redirects])
     elif node.type in ("list", "pipeline"):
         # The grammar hangs a redirection or a pipe on a whole list, where the shell gives it to the last command.
         is_pipe, is_and = node.type == "pipeline", any(child.type == "&&" for child in node.children)
@@ -52,11 +53,12 @@ def _walk(node: Node, place: Call, redirects: Sequence[Node] = ()) -> Iterator[C
         yield from _redirected(node, place, redirects)
     elif node.type in _SIMPLE:
         yield from _simple(node, parts, place)
-    else:
+    elif node.type not in _SUBSTITUTIONS:
         is_waited_for = node.type in _SEQUENCES and all(child.type != "&" for child in node.children[-2:])
         for part in parts:
-            is_last = is_waited_for and part == parts[-1]
-            yield from _walk(part, place._replace(sets_status=place.sets_status and is_last))
+            is_last = part == parts[-1]
+            sets_status = place.sets_status and is_waited_for and is_last
+            yield from _walk(part, Call((), place.is_piped and is_last, place.is_diverted, sets_status))
 
 
 def _redirected(node: Node, place: Call, redirects: Sequence[Node]) -> Iterator[Call]:
@@ -73,6 +75,7 @@ def _redirected(node: Node, place: Call, redirects: Sequence[Node]) -> Iterator[
     yield from _walk(node, own)
     for part in following:
         yield from _walk(part, place)
+    yield from _substituted(redirects, ">(")
 
 
 def _diverts(redirect: Node) -> bool:
@@ -86,15 +89,18 @@ def _diverts(redirect: Node) -> bool:
 def _simple(node: Node, parts: list[Node], place: Call) -> Iterator[Call]:
     tokens = [node] if node.type == "variable_assignment" else node.children
     words = tuple(_unquoted(token) for token in tokens if not token.type.endswith("_redirect"))
-    is_printed = words[0] in ("echo", "printf") and not (place.is_piped or place.is_diverted)
-    for inner in _substitutions(parts):
-        yield from _walk(inner, Call((), is_diverted=not is_printed, sets_status=False))
+    if words[0] in ("echo", "printf") and not (place.is_piped or place.is_diverted):
+        yield from _substituted(parts, "$(", "`")
     yield place._replace(words=words, is_diverted=place.is_diverted or any(map(_diverts, parts)))
 
 
-def _substitutions(nodes: list[Node]) -> Iterator[Node]:
+def _substituted(nodes: Sequence[Node], *openers: str) -> Iterator[Call]:
     for node in nodes:
-        yield from [node] if node.type in _SUBSTITUTIONS else _substitutions(node.named_children)
+        if node.type not in _SUBSTITUTIONS:
+            yield from _substituted(node.named_children, *openers)
+        elif node.children[0].type in openers:
+            for part in node.named_children:
+                yield from _walk(part, Call((), sets_status=False))
 
 
 def _unquoted(node: Node) -> str:
