@@ -53,6 +53,14 @@ class StillBusyError(GatewayError):
     """A request has waited for a busy server as long as it may."""
 
 
+class NotStartedError(GatewayError):
+    """The user's command could not be started. `status` is what a shell would exit with."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
 class TooLargeError(GatewayError):
     """An input is past a stated limit."""
 

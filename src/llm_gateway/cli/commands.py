@@ -21,6 +21,7 @@ COMMANDS = {
     "ask": "Ask the local model.",
     "read": "Find the answer to a question in files.",
     "batch": "Run an instruction on every row of a table.",
+    "run": "Run a command, and print a digest of long output.",
     "stats": "Show use and savings.",
     "status": "Show what is loaded.",
     "stop": "End the daemon and unload the model.",

@@ -9,6 +9,7 @@ _FILES = (
     "Use read_with_local_llm instead of reading a long log or document to find something in it, and "
     "batch_with_local_llm for the same small job on many rows. Below about 3,000 tokens, reading directly is cheaper."
 )
+_DIGESTS = "A long build or test log may come as a digest, ending in its path. To avoid that, prefix LOCAL_LLM_RAW=1."
 _CHECK = (
     "Fact-check a local answer before passing it on, and correct it in place. Distrust dates, names, titles, numbers "
     "and code in rare languages most. Your check can miss an error on a specialist topic. No model here writes "
@@ -26,7 +27,7 @@ _MODELS = (
 
 
 def instructions(policy: str) -> str:
-    rules = [_TRIVIA, _FILES, _CHECK, _REVIEW, _MARK, _MODELS]
+    rules = [_TRIVIA, _FILES, _DIGESTS, _CHECK, _REVIEW, _MARK, _MODELS]
     if policy == "files":
         rules = [rule for rule in rules if rule not in (_TRIVIA, _MARK)]
     return "\n- ".join([_INTRO, *rules])

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from ..claude import showing
-from ..settings import Settings
+from ..settings import Settings, load
 from ..shell.purpose import RAW, Purpose, means_raw, understand
 from ..sizes import human
 from ..storage import outputs
@@ -27,7 +27,7 @@ def replacement(
     command: str, status: int, output: IO[bytes], settings: Settings, max_chars: int = MAX_CHARS
 ) -> str | None:
     """What Claude is to get in place of the output of its shell text. None leaves the output alone."""
-    if is_raw() or len(start := beginning(output, showing.WHOLE_SUCCESS)) <= SHORT or _is_json(start, output):
+    if is_raw() or len(start := _beginning(output, showing.WHOLE_SUCCESS)) <= SHORT or _is_json(start, output):
         return None
     line = understand(command, settings.condense_commands)
     failed = showing.counts_as_failure(status, line.last_program)
@@ -47,9 +47,11 @@ def replacement(
     return text
 
 
-def condensed(output: IO[bytes], status: int, settings: Settings, max_chars: int) -> str:
-    """The digest of any output. Raises OSError if the output cannot be saved."""
-    path = outputs.new_path(settings.outputs_dir)
+def condensed(output: IO[bytes], status: int, max_chars: int) -> str | None:
+    """The digest of any output that is longer than `max_chars`. Raises OSError if the output cannot be saved."""
+    if len(_beginning(output, max_chars)) <= max_chars:
+        return None
+    path = outputs.new_path(load().outputs_dir)
     text, size = _digest(output, status, path, max_chars, may_have_failed=False)
     outputs.save(output, size, path)
     return text
@@ -59,10 +61,11 @@ def is_raw() -> bool:
     return means_raw(os.environ.get(RAW, ""))
 
 
-def beginning(output: IO[bytes], chars: int) -> str:
+def _beginning(output: IO[bytes], chars: int) -> str:
     """More than `chars` characters, if the output has them."""
+    size = output.seek(0, os.SEEK_END)
     output.seek(0)
-    return output.read(4 * (chars + 1)).decode(errors="replace")
+    return output.read(min(size, 4 * (chars + 1))).decode(errors="replace")
 
 
 def _is_json(start: str, output: IO[bytes]) -> bool:

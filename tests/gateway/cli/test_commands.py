@@ -13,10 +13,10 @@ def test_every_command_is_listed_and_has_help(name):
     assert CliRunner().invoke(gateway, [name, "--help"]).output.startswith(f"Usage: gateway {name} ")
 
 
-@pytest.mark.parametrize("argument", ["--help", "status"])
+@pytest.mark.parametrize("argument", ["--help", "status", "run true"])
 def test_a_light_command_imports_no_heavy_library(world, argument):
     log = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "llm_gateway", argument], capture_output=True, text=True
+        [sys.executable, "-X", "importtime", "-m", "llm_gateway", *argument.split()], capture_output=True, text=True
     )
     imported = {line.rpartition("|")[2].strip() for line in log.stderr.splitlines()}
     assert "click" in imported

@@ -1,15 +1,18 @@
 """Which files a call may touch."""
 
+import io
 import json
 import os
 
 import pytest
 from mcp.types import ListRootsResult, Root
 
+from llm_gateway import settings
 from llm_gateway.claude import policy
 from llm_gateway.errors import FileRefusedError, GatewayError
 from llm_gateway.files import discover
 from llm_gateway.files.guard import Guard
+from llm_gateway.storage import outputs
 from tests.support.world import text_of
 
 
@@ -251,3 +254,19 @@ async def test_a_private_key_deep_in_a_file_is_hidden(fake, padding, newline):
 async def test_a_log_that_only_mentions_a_key_is_read(fake):
     fake.write("a.log", "expected -----BEGIN " + "PRIVATE KEY-----\n" + "error: ssl: bad: key\n" * 60)
     assert "bad: key" in (await fake.read("why?", "a.log")).text
+
+
+def test_a_saved_output_is_read_by_name_without_a_root_and_nothing_beside_it_is(world, guard):
+    folder = settings.load().outputs_dir
+    outputs.save(io.BytesIO(b"text"), 4, saved := outputs.new_path(folder))
+    (other := world.state / "daemon.log").write_text("private")
+    (link := outputs.new_path(folder)).symlink_to(other)
+    guard = Guard.for_mcp(settings.load(), [])
+    assert found(guard, str(saved)) == ([str(saved)], {})
+    for name in (other, link, folder, f"{folder}/*.log", f"{folder}/../daemon.log"):
+        files, skipped = found(guard, str(name))
+        assert (files, [*skipped.values()]) == ([], ["outside the allowed folders"])
+    with pytest.raises(FileRefusedError, match="outside"):
+        guard.writable(saved)
+    deny(world, f"Read(/{folder}/**)", where="home/.claude/settings.json")
+    assert found(Guard.for_mcp(settings.load(), []), str(saved))[1] == {str(saved): "denied by Claude Code's settings"}
