@@ -15,30 +15,31 @@ from ..sizes import human
 from ..storage import outputs
 
 SHORT = 3_000
+MIN_CHARS = 500
 MAX_CHARS = 5_000
 # Where Claude would have seen every line, a digest may cost it a second look, so it has to save a good deal.
 _WORTHWHILE_SHARE = 0.7
 
-_CLOSING = re.compile(r"^\[llm-gateway: .* lines left out\. ", re.MULTILINE)
-_JSON_START = re.compile(r'[\s\[]*(?:\{\s*)?"|\s*\[[\s\[]*-?[\d.]+\s*,')
+_CLOSING = re.compile(rb"^\[llm-gateway: .* lines left out\. ", re.MULTILINE)
+_JSON_START = re.compile(rb'[\s\[]*(?:\{\s*)?"|\s*\[[\s\[]*-?[\d.]+\s*,')
 
 
 def replacement(
     command: str, status: int, output: IO[bytes], settings: Settings, max_chars: int = MAX_CHARS
 ) -> str | None:
     """What Claude is to get in place of the output of its shell text. None leaves the output alone."""
-    if is_raw() or len(start := _beginning(output, showing.WHOLE_SUCCESS)) <= SHORT or _is_json(start, output):
+    start = _beginning(output, showing.READ_BYTES + 1)
+    if is_raw() or _chars(start) <= SHORT or _is_json(start, output):
         return None
     line = understand(command, settings.condense_commands)
-    failed = showing.counts_as_failure(status, line.last_program)
-    shown = showing.shown(len(start), failed=failed)
-    is_cut = shown < len(start)
+    shown = showing.shown(start, status, line.last_program)
+    is_cut_failure = shown.is_cut and showing.counts_as_failure(status, line.last_program)
     is_routine = line.purpose == Purpose.ROUTINE and not _CLOSING.search(start)
-    if line.purpose == Purpose.WANTED or not (is_routine or (failed and is_cut)):
+    if line.purpose == Purpose.WANTED or not (is_routine or is_cut_failure) or shown.chars < MIN_CHARS:
         return None
     path = outputs.new_path(settings.outputs_dir)
-    text, size = _digest(output, status, path, min(max_chars, shown), may_have_failed=line.hides_failure)
-    if len(text) > (shown if is_cut else shown * _WORTHWHILE_SHARE):
+    text, size = _digest(output, status, path, min(max_chars, shown.chars), may_have_failed=line.hides_failure)
+    if len(text) > shown.chars * (1 if shown.is_cut else _WORTHWHILE_SHARE):
         return None
     try:
         outputs.save(output, size, path)
@@ -49,7 +50,7 @@ def replacement(
 
 def condensed(output: IO[bytes], status: int, max_chars: int) -> str | None:
     """The digest of any output that is longer than `max_chars`. Raises OSError if the output cannot be saved."""
-    if len(_beginning(output, max_chars)) <= max_chars:
+    if _chars(_beginning(output, 4 * max_chars + 1)) <= max_chars:  # A character has at most four bytes.
         return None
     path = outputs.new_path(load().outputs_dir)
     text, size = _digest(output, status, path, max_chars, may_have_failed=False)
@@ -61,14 +62,17 @@ def is_raw() -> bool:
     return means_raw(os.environ.get(RAW, ""))
 
 
-def _beginning(output: IO[bytes], chars: int) -> str:
-    """More than `chars` characters, if the output has them."""
-    size = output.seek(0, os.SEEK_END)
+def _beginning(output: IO[bytes], size: int) -> bytes:
+    size = min(size, output.seek(0, os.SEEK_END))
     output.seek(0)
-    return output.read(min(size, 4 * (chars + 1))).decode(errors="replace")
+    return output.read(size)
 
 
-def _is_json(start: str, output: IO[bytes]) -> bool:
+def _chars(data: bytes) -> int:
+    return len(data.decode(errors="replace"))
+
+
+def _is_json(start: bytes, output: IO[bytes]) -> bool:
     """Judged by its two ends, since it may be too large to parse."""
     output.seek(-100, os.SEEK_END)
     return bool(_JSON_START.match(start)) and output.read(100).rstrip().endswith((b"}", b"]"))

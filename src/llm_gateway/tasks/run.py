@@ -9,8 +9,6 @@ from ..shell.capture import Capture
 from ..shell.child import Child, holding_signals, shell_status
 from . import digesting
 
-MIN_CHARS = 500
-
 
 class Watcher(Protocol):
     def saw(self, block: bytes) -> None:
@@ -24,8 +22,8 @@ class Watcher(Protocol):
 
 def run(command: Sequence[str], max_chars: int, sink: IO[bytes] | None, watcher: Watcher) -> int:
     """The exit status, or minus the signal that ended the command. `sink` is standard output, unless that is closed."""
-    if max_chars < MIN_CHARS:
-        raise UsageError(f"--max-chars must be at least {MIN_CHARS}, not {max_chars}.")
+    if max_chars < digesting.MIN_CHARS:
+        raise UsageError(f"--max-chars must be at least {digesting.MIN_CHARS}, not {max_chars}.")
     if sink is None or digesting.is_raw():
         with holding_signals() as mask:
             return Child(command, None, mask).wait()

@@ -15,7 +15,10 @@ from llm_gateway.tasks.digesting import replacement
 
 CAUSE = "src/pump.c:12:5: error: 'gasket' undeclared"
 
-pytestmark = pytest.mark.usefixtures("world")
+
+@pytest.fixture(autouse=True)
+def default_limit(world, monkeypatch):
+    monkeypatch.delenv("BASH_MAX_OUTPUT_LENGTH", raising=False)
 
 
 def log(chars):
@@ -81,8 +84,16 @@ def test_a_digest_that_saves_little_is_dropped(world):
     assert not world.state.exists()
 
 
-def test_length_is_counted_in_characters():
+@pytest.mark.usefixtures("greedy")
+def test_a_failure_is_cut_by_characters_and_a_success_by_bytes():
     assert replace("./deploy", 1, "構築中\n" * 2_400) is None
+    assert len(replace("make", 0, "構築中\n" * 3_100)) <= 2_000
+
+
+@pytest.mark.usefixtures("greedy")
+def test_a_lower_limit_in_claude_code_is_kept(monkeypatch):
+    monkeypatch.setenv("BASH_MAX_OUTPUT_LENGTH", "4000")
+    assert len(replace("./deploy", 1, log(6_000))) <= 4_000
 
 
 @pytest.mark.parametrize("text", [json.dumps([{"error": 1}] * 9000, indent=1), '{"level": "error"}\n' * 9000], ids=len)
