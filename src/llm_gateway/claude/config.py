@@ -1,4 +1,4 @@
-"""Where Claude Code keeps its settings. They are only ever read."""
+"""Where Claude Code keeps its settings."""
 
 import json
 import os
@@ -12,6 +12,10 @@ from ..errors import GatewayError
 
 def config_dir() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+
+
+def settings_file() -> Path:
+    return config_dir() / "settings.json"
 
 
 def registry_file() -> Path:

@@ -22,6 +22,7 @@ COMMANDS = {
     "read": "Find the answer to a question in files.",
     "batch": "Run an instruction on every row of a table.",
     "run": "Run a command, and print a digest of long output.",
+    "condense": "Turn digests of Claude Code's long command output on or off.",
     "stats": "Show use and savings.",
     "status": "Show what is loaded.",
     "stop": "End the daemon and unload the model.",

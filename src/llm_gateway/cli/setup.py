@@ -21,8 +21,11 @@ from .display import showing_progress
 )
 @click.option("--no-build", is_flag=True, help="Never compile the engine.")
 @click.option("--no-register", is_flag=True, help="Leave Claude Code alone.")
+@click.option("--no-condense", is_flag=True, help="Leave the output of Claude Code's commands alone.")
 @click.option("--yes", "-y", is_flag=True, help="Go ahead without asking.")
-def setup(model: str | None, build: str | None, no_build: bool, no_register: bool, yes: bool) -> None:
+def setup(
+    model: str | None, build: str | None, no_build: bool, no_register: bool, no_condense: bool, yes: bool
+) -> None:
     """Install an engine and a model, register with Claude Code, and ask a test question."""
     if build is not None and no_build:
         raise click.UsageError("Give --build or --no-build, not both.")
@@ -40,5 +43,5 @@ def setup(model: str | None, build: str | None, no_build: bool, no_register: boo
             yield display.progress
 
     source = Path(build).expanduser().resolve() if build else None
-    options = Options(model, not no_build, build is not None, source, not no_register)
+    options = Options(model, not no_build, build is not None, source, not no_register, not (no_register or no_condense))
     Setup(options, Dialogue(click.echo, consent, lambda q: can_ask and click.confirm(q, err=True), working)).run()

@@ -15,6 +15,7 @@ from ..engine import abilities, binary, hardware
 from ..errors import GatewayError
 from ..models import gguf_file
 from ..models.model import LocalModel, RemoteModel
+from . import condense
 from .status import describe
 from .window import Window
 
@@ -41,7 +42,7 @@ async def examine(window: Window, *, over_mcp: bool = False) -> list[Check]:
     if checks[0].status == "ok":
         steps = [exam.model, exam.engine, exam.cpu, exam.sidecar, exam.gpu, exam.port]
         # A call that has come over MCP is proof enough of the registration.
-        checks += [await _run(step) for step in (steps if over_mcp else [*steps, exam.registration])]
+        checks += [await _run(step) for step in (steps if over_mcp else [*steps, exam.registration, exam.condense])]
     return [check for check in checks if check.detail]
 
 
@@ -145,3 +146,15 @@ class _Exam:
             return f"Claude Code runs {found.command[0]}"
         kind = GatewayError if registration.claude() else _Warning
         raise kind(f"not registered with Claude Code. Run `{registration.ours().shell_line}`.")
+
+    async def condense(self) -> str:
+        if not condense.is_on():
+            return "off; `llm-gateway condense on` gives Claude digests of long command output"
+        if script := condense.missing_script():
+            raise GatewayError(
+                f"Claude Code's shell prefix, {script}, is missing or cannot be run, so all its commands fail. "
+                "Run `llm-gateway condense on`, or `off`."
+            )
+        if not condense.is_up_to_date(self._window.settings):
+            raise _Warning("on, but for another installation or other settings. Run `llm-gateway condense on`.")
+        return "on"

@@ -8,14 +8,16 @@ from pathlib import Path
 from llm_gateway_supervisor import client
 
 from .. import settings
+from ..claude.config import settings_file
 from ..engine import binary
+from ..errors import GatewayError
 from ..inference.completion import Listener
 from ..install.dialogue import Dialogue
 from ..install.installer import Installer
 from ..models import catalog
 from ..models.model import LocalModel, Model
 from ..progress import Progress
-from . import ask, connect
+from . import ask, condense, connect
 from .window import Window
 
 # What setup installs, and where, depends on these. A window without them would not find it.
@@ -29,6 +31,7 @@ class Options:
     must_build: bool
     source: Path | None
     register: bool
+    condense: bool
 
 
 class Setup:
@@ -39,11 +42,21 @@ class Setup:
 
     def run(self) -> None:
         model = catalog.find(self._settings, self._options.model or self._settings.model)
+        will_condense = self._options.condense and not condense.was_turned_off()
+        if will_condense and not condense.is_on():
+            self._user.say(
+                f"Setup will turn on condensing, in {settings_file()}: Claude then sees a digest in place of the long "
+                "output of a build or test. --no-condense declines."
+            )
         if isinstance(model, LocalModel):
             self._install(model)
         self._save_choices(model)
         if self._options.register:
             connect.connect(self._settings, self._user)
+        if will_condense:
+            self._condense()
+        elif self._options.condense:
+            self._user.say("Condensing stays off, as you left it. `llm-gateway condense on` turns it on.")
         self._try_out(model)
 
     def _install(self, model: LocalModel) -> None:
@@ -54,6 +67,12 @@ class Setup:
             installer.complete(may_build=self._options.may_build)
         self._user.say(f"Engine: {binary.find(self._settings).path}")
         self._user.say(f"Model: {model.name} ({model.path})")
+
+    def _condense(self) -> None:
+        try:
+            self._user.say(condense.turn_on(self._settings))
+        except GatewayError as error:  # All else works without it.
+            self._user.say(f"Condensing was not turned on: {error}")
 
     def _save_choices(self, model: Model) -> None:
         given = [name for name in _SAVED_VARIABLES if os.environ.get(settings.variable(name), "").strip()]
