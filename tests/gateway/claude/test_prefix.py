@@ -141,13 +141,15 @@ def test_the_projects_modules_and_python_variables_have_no_effect(claude, world)
     assert is_digest(claude.bash("make", PYTHONPATH=str(world.work), PYTHONHOME="/nowhere")[1])
 
 
-def test_no_heavy_library_is_loaded_for_a_digest(claude, world):
+def test_no_heavy_library_is_loaded_after_a_command(claude, world):
     listing = world.root / "modules"
     before_our_code(
         world, f"import atexit; atexit.register(lambda: open('{listing}', 'w').write(' '.join(sys.modules)))"
     )
+    claude.bash("cat ../bin/log")
+    assert not {"asyncio", "psutil"} & set(listing.read_text().split())
     assert is_digest(claude.bash("make")[1])
-    assert not {"asyncio", "click", "httpx", "mcp", "numpy", "pydantic", "rich"} & set(listing.read_text().split())
+    assert not {"click", "httpx", "mcp", "numpy", "pydantic", "rich"} & set(listing.read_text().split())
 
 
 async def test_a_background_command_can_be_read_while_it_runs(claude, world):
