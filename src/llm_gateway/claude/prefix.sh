@@ -81,7 +81,7 @@ worker=$!
 (
     trap 'kill -9 $!; exit' TERM
     PATH=/usr/bin:/bin:$PATH
-    sleep $((llm_gateway_seconds + size / 10000000)) & # A second more for each 10 MB.
+    sleep $((llm_gateway_seconds + size / 2000000)) & # A digest does about 10 MB a second on an idle core.
     wait $! && kill -9 "$worker"
 ) 3>&- &
 watchdog=$!
