@@ -8,6 +8,7 @@ ELLIPSIS = "…"
 COLOUR = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]")
 # Colour codes that some tool has spelt out, and the escape sequences that are not colours.
 _ESCAPES = r"(?:\^\[|\\x1b|\\u001b|\\033|␛)\[[0-9;]*[mK]|\x1b\][^\x07\x1b\n]{0,300}(?:\x07|\x1b\\)|\x1b[()][0-9A-Z]"
+_SPELLINGS = "^[", "\\x1b", "\\u001b", "\\033", "␛"
 _SPELT = re.compile(_ESCAPES)
 _UNSHOWABLE = re.compile(
     rf"(?:{_ESCAPES}|[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff])+"
@@ -20,9 +21,12 @@ _WIDE_OR_PADDING = re.compile(r"(?:[^\0]\0){2,}+|\0{2,}+|(?<![^\n])\0")
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d| UTC)?"
 _DATED = rf"\d(?:\d{{3}}[-/]\d\d[-/]\d\d[T ]|\d/\w{{2,3}}/\d{{4}}[: ]){_CLOCK}"
 _STAMP = rf"(?:{_DATED}|(?:[A-Z][a-z]{{2}} [ \d]\d )?{_CLOCK})"
+_BUILD_STEP = r"#\d+ \d+\.\d+(?: |$)"
 # `gh run view --log` puts the job and the step before each timestamp.
+# Docker puts the step and its seconds before each line. Starting with a literal makes the search many times quicker.
 _LEADING_STAMP = re.compile(
-    rf"^(?:[^\t\n]*\t[^\t\n]*\t(?=\ufeff?{_DATED} ))?\ufeff?(?:{_STAMP}|\[{_STAMP}\]|\[ *\d+\.\d{{3,}}\])(?:[ \t]|$)",
+    rf"\n(?:[^\t\n]{{0,200}}+\t[^\t\n]*+\t(?=\ufeff?{_DATED} ))?\ufeff?"
+    rf"(?:(?:{_STAMP}|\[{_STAMP}\]|\[ *\d+\.\d{{3,}}\])(?:[ \t]|$)(?:{_BUILD_STEP})?|{_BUILD_STEP})",
     re.MULTILINE,
 )
 _INNER_STAMP = re.compile(_DATED)
@@ -31,7 +35,12 @@ _NO_DIGITS = str.maketrans("", "", "0123456789abcdef")
 
 def bare(text: str) -> str:
     """What is ranked: without leading timestamps or escape sequences. Takes one line or many."""
-    return _SPELT.sub("", unstamped(text)) if "[" in text else unstamped(text)
+    has_escapes = "\x1b" in text or ("[" in text and any(spelling in text for spelling in _SPELLINGS))
+    return _SPELT.sub("", unstamped(text)) if has_escapes else unstamped(text)
+
+
+def plain(text: str) -> str:
+    return COLOUR.sub("", without_nuls(text))
 
 
 def without_nuls(text: str) -> str:
@@ -40,7 +49,7 @@ def without_nuls(text: str) -> str:
 
 
 def unstamped(text: str) -> str:
-    return _LEADING_STAMP.sub("", text)
+    return _LEADING_STAMP.sub("\n", "\n" + text)[1:]
 
 
 def timeless(text: str) -> str:

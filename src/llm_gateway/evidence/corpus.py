@@ -2,18 +2,21 @@
 
 import bisect
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from itertools import groupby
-from typing import IO
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from ..files.masking import mask_stream
-from ..progress import Progress
 from . import clean
 from .clean import ELLIPSIS
 
+if TYPE_CHECKING:  # It brings asyncio, which a digest has no time to load.
+    from ..progress import Progress
+
 _PAGE = 64 * 1024
+_PAGES_AT_HAND = 24
 _LONGEST_LINE = 4000
 _FRAGMENT, _OVERLAP = 1200, 200
 _REDRAW = re.compile(r"[^\r]+\r?")
@@ -28,17 +31,20 @@ class File:
     lines: int = 0
 
 
-@dataclass(frozen=True)
-class Page:
-    file: File
-    start: int
+class Content(NamedTuple):
     numbers: Sequence[int]
     """Each line's number, as `grep -n` counts. The fragments of a very long or redrawn line share one."""
-    data: bytes
+    text: str
+
+
+class Page(NamedTuple):
+    file: File
+    start: int
+    load: Callable[[], Content]
 
     @property
     def text(self) -> str:
-        return self.data.decode()
+        return self.load().text
 
 
 @dataclass(frozen=True)
@@ -59,7 +65,9 @@ class Corpus:
         self.pages: list[Page] = []
         self.size = 0
         self._starts: list[int] = []
-        self._split = lru_cache(64)(lambda index: self.pages[index].text.split("\n"))
+        self._content = lru_cache(_PAGES_AT_HAND)(lambda index: self.pages[index].load())
+        self._split = lru_cache(_PAGES_AT_HAND)(lambda index: self._content(index).text.split("\n"))
+        self.texts = lru_cache(_PAGES_AT_HAND)(self._texts)
         self.line = lru_cache(50_000)(self._line)
 
     @property
@@ -70,16 +78,26 @@ class Corpus:
     def positions(self) -> int:
         return self.files[-1].end if self.files else 0
 
-    def add(self, name: str, text: IO[str], progress: Progress) -> None:
+    def add(self, name: str, text: IO[str], progress: "Progress") -> None:
+        def held() -> Iterator[tuple[Sequence[int], Callable[[], Content]]]:
+            for numbers, content in _pages(text):
+                self.size += len(data := content.encode(errors="replace"))
+                progress.count("loading", len(self.files), None)
+                yield numbers, partial(_decoded, numbers, data)
+
+        self.add_pages(name, held())
+
+    def add_pages(self, name: str, pages: Iterable[tuple[Sequence[int], Callable[[], Content]]]) -> None:
+        """Takes each page's line numbers, and the way to get it."""
         file = File(name, self.positions, self.positions)
-        for numbers, content in _pages(text):
-            page = Page(file, file.end, numbers, content.encode(errors="replace"))
-            self.pages.append(page)
-            self._starts.append(page.start)
+        for numbers, load in pages:
+            self.pages.append(Page(file, file.end, load))
+            self._starts.append(file.end)
             file.end, file.lines = file.end + len(numbers), numbers[-1]
-            self.size += len(page.data)
-            progress.count("loading", len(self.files), None)
         self.files.append(file)
+
+    def page_of(self, position: int) -> int:
+        return bisect.bisect_right(self._starts, position) - 1
 
     def after(self, line: Line, most: int) -> Iterator[Line]:
         return map(self.line, range(line.position + 1, min(line.file.end, line.position + 1 + most)))
@@ -106,26 +124,42 @@ class Corpus:
         return map(self._line, range(self.positions))
 
     def _line(self, position: int) -> Line:
-        index = bisect.bisect_right(self._starts, position) - 1
-        page = self.pages[index]
+        page = self.pages[index := self.page_of(position)]
         offset = position - page.start
-        return Line(position, page.file, page.numbers[offset], self._split(index)[offset])
+        return Line(position, page.file, self._content(index).numbers[offset], self._split(index)[offset])
+
+    def _texts(self, index: int) -> list[str]:
+        """The `text` of each line of a page."""
+        return list(map(str.rstrip, clean.bare(self._content(index).text).split("\n")))
 
 
-def _pages(text: IO[str]) -> Iterator[tuple[Sequence[int], str]]:
+def content_of(text: str, first: int) -> Content:
+    """Of whole lines, from the one numbered `first`."""
+    lines = [line.strip("\r") for line in text.split("\n")] if "\r" in text else text.split("\n")
+    text = "\n".join(lines)
+    if max(map(len, lines)) <= _LONGEST_LINE and "\r" not in text:
+        return Content(range(first, first + len(lines)), text)
+    return _fragmented(lines, first)
+
+
+def has_long_line(text: str) -> bool:
+    """If so, `content_of` cuts it into fragments."""
+    return max(map(len, text.split("\n"))) > _LONGEST_LINE
+
+
+def _decoded(numbers: Sequence[int], data: bytes) -> Content:
+    return Content(numbers, data.decode())
+
+
+def _pages(text: IO[str]) -> Iterator[Content]:
     number, held = 1, ""
     windows = mask_stream(_cleaned(text))
     chunks = (window[start : start + _PAGE] for window in windows for start in range(0, len(window), _PAGE))
     while (chunk := next(chunks, "")) or held:
         whole, newline, held = (held + (chunk or "\n")).rpartition("\n")
         if newline:
-            lines = [line.strip("\r") for line in whole.split("\n")] if "\r" in whole else whole.split("\n")
-            content = "\n".join(lines)
-            if max(map(len, lines)) <= _LONGEST_LINE and "\r" not in content:
-                yield range(number, number + len(lines)), content
-            else:
-                yield _fragmented(lines, number)
-            number += len(lines)
+            yield content_of(whole, number)
+            number += whole.count("\n") + 1
         elif len(held) > _PAGE:  # A line that goes on: its start need not wait for its end.
             yield _fragmented([held[: -_OVERLAP // 2] + ELLIPSIS], number)
             held = ELLIPSIS + held[-_OVERLAP * 2 :]
@@ -137,18 +171,18 @@ def _cleaned(text: IO[str]) -> Iterator[str]:
     has_line_feeds = any("\n" in chunk for chunk in iter(partial(text.read, _PAGE), ""))
     text.seek(0)
     while chunk := text.read(_PAGE) + text.readline(_PAGE):
-        chunk = clean.COLOUR.sub("", clean.without_nuls(chunk))
+        chunk = clean.plain(chunk)
         yield chunk if has_line_feeds else chunk.replace("\r", "\n")
 
 
-def _fragmented(lines: list[str], first: int) -> tuple[list[int], str]:
+def _fragmented(lines: list[str], first: int) -> Content:
     pieces = [
         (number, piece)
         for number, line in enumerate(lines, first)
         for drawn in _REDRAW.findall(line) or [""]
         for piece in _fragments(drawn)
     ]
-    return [number for number, _ in pieces], "\n".join(piece for _, piece in pieces)
+    return Content([number for number, _ in pieces], "\n".join(piece for _, piece in pieces))
 
 
 def _fragments(line: str) -> Iterator[str]:

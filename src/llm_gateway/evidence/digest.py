@@ -1,13 +1,34 @@
-"""What is worth reading of a command's output."""
+"""What is worth reading of a command's output: why it failed, or what it warned of, and how it ended."""
 
-import io
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import IO
 
-from ..progress import Progress
-from . import finding, report
-from .corpus import Corpus
-from .intent import Intent
+from ..files.masking import mask
+from . import clean
+from .corpus import Corpus, Line
+from .failures import wording
+from .failures.causes import Cause, Failure, Setting, Survey, name_of
+from .failures.explanation import Explanation
+from .failures.rules import Sign
+from .failures.signs import sign_of
+from .output import corpus_of
+from .selection import FAILURE_WIDTH, Choice, Passage, Quote, Quoter, Ranking
+from .sheet import Sheet
+from .weights import Weight
+
+_LAST_LINES = 3
+_SUMMARIES = 3
+_LONGEST_LAST_LINE = 200  # A longer one is a command that a build tool has echoed.
+_NARROWEST = 20
+_NAME_CHARS = 120
+_FEW_NAMES, _MANY_NAMES, _ALL_NAMES = 100, 400, 1500  # In characters.
+_MOST_WARNINGS, _MOST_ERRORS = 12, 6
+_MOST_MISFITS = 20
+_ERRORS = frozenset({Sign.END, Sign.TEST, Sign.FINDING, Sign.FATAL, Sign.ERROR, Sign.DIAGNOSTIC})
+_AT_A_PLACE = frozenset({Sign.FINDING, Sign.DIAGNOSTIC, Sign.WARNING})
+_NOT_COUNTED = frozenset({Sign.SUMMARY, Sign.TALLY, Sign.MENTION})
 
 
 @dataclass(frozen=True)
@@ -20,12 +41,150 @@ class Digest:
 
 def digest(output: IO[bytes], *, failed: bool, max_chars: int) -> Digest:
     """Takes a seekable file with any content, and leaves it open."""
-    output.seek(0)
-    text = io.TextIOWrapper(output, "utf-8", "replace", "\n")
-    try:
-        (corpus := Corpus()).add("", text, Progress())
-    finally:
-        text.detach()
-    found = finding.find(corpus, Intent.parse("Why did it fail?"), max_chars, Progress())
-    cited = report.ranked(corpus, found, max_chars if failed else max_chars // 3).in_file_order()
-    return Digest("\n".join(str(each)[1:] for each in cited), corpus.lines, len({each.line for each in cited}))
+    corpus = corpus_of(output)
+    sheet = Sheet("[The command failed.]" if failed else "", max_chars)
+    closing = ""
+    if corpus.lines:
+        quoter = _MaskingQuoter(max(_NARROWEST, min(FAILURE_WIDTH, max_chars // 4)), about_failure=True)
+        writer = _Writer(corpus, sheet, quoter)
+        closing = writer.failure() if failed else writer.success()
+    return Digest(sheet.text(closing)[: max(0, max_chars)], corpus.lines, sheet.shown)
+
+
+class _MaskingQuoter(Quoter):
+    def text(self, line: Line) -> str:
+        return super().text(replace(line, raw=mask(line.raw)))
+
+
+class _Writer:
+    """Fills a sheet. Either way of doing so returns the closing note."""
+
+    def __init__(self, corpus: Corpus, sheet: Sheet, quoter: Quoter) -> None:
+        self._corpus, self._sheet, self._quoter = corpus, sheet, quoter
+        self._survey = Survey(corpus, lambda _: None)
+        self._explanation = Explanation(corpus, self._survey)
+        self._stated: dict[Cause, list[Quote]] = {}
+
+    def failure(self) -> str:
+        explanation = self._explanation
+        definite = [suspect.cause for suspect in explanation.suspects if suspect.is_definite]
+        # A CI log has other steps, and what matters may be in any of them.
+        is_explained = definite and not explanation.steps.are_marked
+        passages = list(explanation.of_causes() if is_explained else explanation.passages())
+        if not explanation.steps.are_marked:
+            self._add_ending(Sign.SUMMARY)
+        ranking = Ranking(
+            [each for each in passages if each not in explanation.padding], self._quoter, self._sheet.room
+        )
+        self._add_choices(self._causes_first(ranking), Weight.WORTH_ADDING if is_explained else Weight.WORTH_SHOWING)
+        for cause, quotes in self._stated.items():
+            if cause.sign is Sign.TEST or cause.sign in _AT_A_PLACE:
+                self._sheet.add(quotes, self._note(cause, _ALL_NAMES if cause.is_mixed else _MANY_NAMES))
+        return self._closing(definite, "cause of failure", "causes of failure")
+
+    def success(self) -> str:
+        self._add_ending(Sign.SUMMARY, Sign.TALLY)
+        causes = [cause for cause in self._survey.causes if cause.setting is Setting.ALONE]
+        errors = [cause for cause in causes if cause.sign in _ERRORS]  # A script can lose a command's status.
+        warnings = [cause for cause in causes if cause.sign is Sign.WARNING]
+        for cause in (*_kinds_first(errors)[:_MOST_ERRORS], *_kinds_first(warnings)[:_MOST_WARNINGS]):
+            first = cause.failures[0]
+            line = self._corpus.line(first.position)
+            places = [each for each in self._corpus.after(line, 1) if each.text.lstrip().startswith("-->")]
+            self._state(cause, [line, *places], first.symptom.start)
+        if any(cause not in self._stated for cause in errors):
+            return self._closing([*errors, *warnings], "error or warning", "errors and warnings")
+        return self._closing(warnings, "kind of warning", "kinds of warning")
+
+    def _causes_first(self, choices: Iterable[Choice]) -> Iterator[Choice]:
+        """The best cause has its trace. After that, no trace takes the room of a cause that has not been stated."""
+        unstated = {anchor: None for anchor, suspect in self._explanation.anchors.items() if suspect.is_definite}
+        waiting: list[Choice] = []
+        best = None
+        for choice in choices:
+            if choice.passage in unstated:
+                del unstated[choice.passage]
+                best = best or choice.passage
+            if unstated and (follows := choice.passage.follows) and follows is not best and self._is_definite(follows):
+                waiting.append(choice)
+                continue
+            yield choice
+            while waiting and not unstated:
+                yield waiting.pop(0)
+        # The ranking has given their lines to other passages.
+        yield from (Choice(anchor, [], 0) for anchor in unstated)
+        yield from waiting
+
+    def _is_definite(self, passage: Passage | None) -> bool:
+        return passage in self._explanation.anchors and self._explanation.anchors[passage].is_definite
+
+    def _add_choices(self, choices: Iterable[Choice], least: float) -> None:
+        taken: set[Passage | None] = {None}
+        misfits = 0
+        for passage, quotes, gain in choices:
+            needed = Weight.WORTH_SHOWING if self._is_definite(passage.follows) else least
+            if passage.follows not in taken or (gain < needed and not self._is_definite(passage)):
+                continue
+            suspect = self._explanation.anchors.get(passage)
+            if self._state(suspect.cause, passage.lines, passage.focus) if suspect else self._sheet.add(quotes):
+                taken.add(passage)
+            elif (misfits := misfits + 1) > _MOST_MISFITS:
+                return
+
+    def _state(self, cause: Cause, lines: Iterable[Line], focus: int | None) -> bool:
+        quotes = [self._quoter.quote(line, None if index else focus) for index, line in enumerate(lines)]
+        if fits := self._sheet.add(quotes, self._note(cause, _FEW_NAMES)):
+            self._stated[cause] = quotes
+        return fits
+
+    def _add_ending(self, *signs: Sign) -> None:
+        """The last lines, and the last of the run's own summaries, in at most a third of the room."""
+        earlier = self._explanation.steps.last_words(self._corpus.positions - 1)
+        final = next(earlier, None)
+        telling = (line for line in earlier if sign_of(line.text) is not Sign.HARMLESS)
+        last = [line for line in islice(telling, _LAST_LINES - 1) if len(line.text) <= _LONGEST_LAST_LINE]
+        causes = [cause for cause in self._survey.causes if cause.sign in signs and cause.setting is Setting.ALONE]
+        positions = sorted((cause.failures[-1].position for cause in causes), reverse=True)
+        summaries = list(map(self._corpus.line, positions[:_SUMMARIES]))
+        kept = self._sheet.room * 2 // 3
+        for line in filter(None, (*summaries[:1], final, *last, *summaries[1:])):
+            if self._sheet.room > kept:
+                self._sheet.add([self._quoter.quote(line)])
+
+    def _closing(self, causes: list[Cause], one: str, many: str) -> str:
+        if not (left := [cause for cause in causes if cause not in self._stated]):
+            return ""
+        if self._survey.overflow:
+            return f"[Not shown: at least {len(left):,} more {many}.]"
+        times = sum(cause.count for cause in left)
+        in_all = f", seen {times:,} times" if times > len(left) else ""
+        return f"[Not shown: {len(left):,} more {many if left[1:] else one}{in_all}.]"
+
+    def _note(self, cause: Cause, chars: int) -> str:
+        """Its count, and the names of its tests or its places, as far as they fit."""
+        if cause.count == 1 or cause.setting is Setting.INSIDE or cause.sign in _NOT_COUNTED:
+            return ""
+        names: dict[str, None] = {}
+        named = 0
+        for name in filter(None, map(self._name, cause.failures)):
+            if (chars := chars - len(name) - 2) < 0:
+                break
+            names[name], named = None, named + 1
+        count = f"{cause.count:,} {'tests failed ' * (cause.sign is Sign.TEST)}like this"
+        count += ", perhaps for different reasons" * cause.is_mixed
+        return f"[{count}: {', '.join(names)}{', …' * (named < cause.count)}]" if names else f"[{count}]"
+
+    def _name(self, failure: Failure) -> str:
+        line, name = self._corpus.line(failure.position), ""
+        if failure.symptom.sign is Sign.TEST:
+            name = name_of(failure.symptom, clean.bare(mask(line.raw)))
+        elif failure.symptom.sign in _AT_A_PLACE:
+            arrows = (each for each in self._corpus.after(line, 1) if each.text.lstrip().startswith("-->"))
+            name = wording.place(mask(next(arrows, line).raw)).rpartition("/")[2]
+        return clean.excerpt(clean.one_line(name), _NAME_CHARS, None)
+
+
+def _kinds_first(causes: list[Cause]) -> list[Cause]:
+    """The first of each kind, and then the others."""
+    firsts = set({cause.kind: cause for cause in reversed(causes)}.values())
+    return sorted(causes, key=lambda cause: cause not in firsts)

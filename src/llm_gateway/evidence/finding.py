@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from ..progress import Progress
 from . import passages
 from .corpus import Corpus
+from .failures.causes import Survey
+from .failures.explanation import Explanation
 from .intent import Intent
 from .search import Search
-from .selection import Choice, Quote, Quoter, Ranking
+from .selection import FAILURE_WIDTH, Choice, Quote, Quoter, Ranking
 
 _WEAK_MATCH = 7
 _WORTH_SHOWING = 0.2
@@ -35,24 +37,28 @@ def find(corpus: Corpus, intent: Intent, budget: int, progress: Progress) -> Fin
     if intent.about_failure and intent.terms and _is_source(corpus):
         intent = Intent.parse(intent.text, of_a_run=False)
     search = Search(corpus, intent)
-    hits = search.run(progress)
-    found = list(passages.around(corpus, intent, hits))
+    hits = search.run(progress) if intent.terms else []
+    found, matches = list(passages.around(corpus, intent, hits)), search.matches
+    if intent.about_failure:
+        survey = Survey(corpus, lambda done: progress.count("scanning", done, len(corpus.pages)))
+        found += Explanation(corpus, survey).passages()
+        matches = max(matches, survey.lines)
     best = max((passage.score for passage in found), default=0)
     if best < _WEAK_MATCH:
         found += passages.overview(corpus, max(best, 1))
     # A few strong hits can each be shown at length, as a paragraph of prose needs.
-    strong = sum(hit.term_score >= best / 2 for hit in hits)
-    width = 320 if intent.about_failure else max(400, min(1500, budget // (2 * strong + 1)))
-    quoter = Quoter(intent, min(width, budget // 2))
+    strong = sum(hit.score >= best / 2 for hit in hits)
+    width = FAILURE_WIDTH if intent.about_failure else max(400, min(1500, budget // (2 * strong + 1)))
+    quoter = Quoter(min(width, budget // 2), about_failure=intent.about_failure, about_time=intent.about_time)
 
     choices, size = [], 0
-    for choice in Ranking(found, quoter, intent, budget):
+    for choice in Ranking(found, quoter, budget):
         choices.append(choice)
         if (size := size + sum(len(str(quote)) for quote in choice.quotes)) > budget + _SPARE_CHARS:
             break
     least = choices[0].gain * _WORTH_SHOWING * (0.35 if intent.about_failure else 1) if choices else 0
     worthwhile = [choice for choice in choices if choice.gain >= least]
-    return Finding(quoter, worthwhile, [choice for choice in choices if choice.gain < least], search.matches)
+    return Finding(quoter, worthwhile, [choice for choice in choices if choice.gain < least], matches)
 
 
 def _is_source(corpus: Corpus) -> bool:

@@ -97,11 +97,6 @@ class Intent:
             terms.setdefault(term.text, term)
         return cls(text, tuple(terms.values())[:MAX_TERMS], about_failure, bool(_TIME.search(lower)))
 
-    @property
-    def keeps_timestamps(self) -> bool:
-        """They only crowd out a failure's evidence. Elsewhere they may be the answer."""
-        return self.about_time or not self.about_failure
-
 
 def _words(text: str) -> Iterator[str]:
     # Not \w, which takes the vowel signs of Indic scripts for separators.

@@ -4,22 +4,56 @@ import heapq
 import itertools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from . import clean
 from .corpus import Line
-from .intent import Intent
-from .passages import Passage
+from .weights import Weight
+
+FAILURE_WIDTH = 320
+"""The most that is shown of a line of a failed run."""
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
+_CODE_FRAME = re.compile(r" *+\d* *[|^~]")
 _SUBSTANTIAL = 12
-_FAMILY_DECAY = 0.12
-_ASIDE_DECAY = 0.25
+_HEAD_LINES = 3
 
 
-@dataclass(frozen=True)
-class Quote:
+@dataclass(frozen=True, eq=False)
+class Passage:
+    lines: Sequence[Line]
+    """The first is what it is about."""
+    score: float
+    kind: object = None
+    focus: int | None = None
+    family: str = ""
+    follows: "Passage | None" = None
+    """It is worth showing only once that one is."""
+    is_block: bool = False
+    is_lead_up: bool = False
+    """It matters for where it stands, even if its words have all been seen."""
+    is_aside: bool = False
+    """It is probably not part of the failure, so a few of its kind are enough."""
+
+
+def grown(anchor: Passage, block: Sequence[Line]) -> Iterator[Passage]:
+    """The lines that belong with a passage, most telling first: the first few, and all of them."""
+    if block:
+        yield Passage(block[:_HEAD_LINES], anchor.score * Weight.BLOCK, "head", follows=anchor)
+        yield Passage(block, anchor.score * Weight.BLOCK, "block", follows=anchor, is_block=True)
+
+
+def surroundings(anchor: Passage, sides: Iterable[Sequence[Line]]) -> Iterator[Passage]:
+    for side in sides:
+        for distance, line in enumerate(side):
+            score = anchor.score * Weight.NEIGHBOUR * Weight.NEXT_NEIGHBOUR**distance
+            yield Passage([line], score, "context", follows=anchor)
+
+
+class Quote(NamedTuple):
     """A line as it is shown."""
 
     line: Line
@@ -31,23 +65,25 @@ class Quote:
         return f"{clean.one_line(self.line.file.name)}:{self.line.number}: {self.text}"
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
+    passage: Passage
     quotes: list[Quote]
     gain: float
 
 
 class Quoter:
-    def __init__(self, intent: Intent, width: int) -> None:
-        self._intent = intent
+    def __init__(self, width: int, *, about_failure: bool, about_time: bool = False) -> None:
+        self.about_failure, self._about_time = about_failure, about_time
         self._width = width
 
     def text(self, line: Line) -> str:
-        return clean.one_line(line.raw if self._intent.keeps_timestamps else clean.unstamped(line.raw))
+        # Timestamps only crowd out a failure's evidence. Elsewhere they may be the answer.
+        return clean.one_line(line.raw if self._about_time or not self.about_failure else clean.unstamped(line.raw))
 
     def quote(self, line: Line, focus: int | None = None, *, is_main: bool = True) -> Quote:
         text = self.text(line)
-        if self._intent.about_failure and text.startswith(" " * 8):
+        # A caret must stay under what it points at.
+        if self.about_failure and text.startswith(" " * 8) and not _CODE_FRAME.match(text):
             text = "    " + text.lstrip()
         if focus is not None:
             focus = max(0, focus + len(text) - len(line.text))
@@ -57,14 +93,19 @@ class Quoter:
 
     def repeat_key(self, text: str) -> str:
         """Takes one line or many."""
-        return text if self._intent.about_time else clean.timeless(text)
+        return text if self._about_time else clean.timeless(text)
+
+
+class _Priced(NamedTuple):
+    quote: Quote
+    chars: int
+    words: frozenset[str]
 
 
 class Ranking:
-    def __init__(self, passages: Iterable[Passage], quoter: Quoter, intent: Intent, budget: int) -> None:
+    def __init__(self, passages: Iterable[Passage], quoter: Quoter, budget: int) -> None:
         self._quoter, self._budget = quoter, budget
-        # Many failures differ only in a number. Many answers to another question do too, and each may be wanted.
-        self._floor, self._decay = (0.2, 0.05) if intent.about_failure else (0.5, 0.04)
+        self._priced = lru_cache(None)(self._price)
         self._taken: set[Line] = set()
         self._keys: set[tuple[object, str]] = set()
         self._words: set[str] = set()
@@ -77,7 +118,7 @@ class Ranking:
     def __iter__(self) -> Iterator[Choice]:
         """Best first. A gain only ever falls, so one that is still the highest when worked out anew is the best."""
         order = itertools.count()
-        heap = [(-2 * passage.score, next(order), passage) for passage in self._followers[None]]
+        heap = [(-passage.score, next(order), passage) for passage in self._followers[None]]
         heapq.heapify(heap)
         while heap:
             _, _, passage = heapq.heappop(heap)
@@ -86,36 +127,52 @@ class Ranking:
                 heapq.heappush(heap, (-choice.gain, next(order), passage))
                 continue
             if choice:
-                self._take(passage, choice)
+                self._take(choice)
                 yield choice
             if passage.lines[0] in self._taken:
                 for follower in self._followers[passage]:
-                    heapq.heappush(heap, (-2 * follower.score, next(order), follower))
+                    heapq.heappush(heap, (-follower.score, next(order), follower))
+
+    def _price(self, line: Line, focus: int | None, is_main: bool) -> _Priced:
+        quote = self._quoter.quote(line, focus, is_main=is_main)
+        return _Priced(quote, len(str(quote)) + 1, frozenset(_WORD.findall(quote.text)))
 
     def _weigh(self, passage: Passage) -> Choice | None:
-        is_main = passage.follows is None
-        lines = [line for line in passage.lines if line not in self._taken]
-        quotes = [self._quoter.quote(line, passage.focus, is_main=is_main) for line in lines]
-        if not quotes or (quotes[0].line.file, quotes[0].repeat_key) in self._keys:
+        priced = [
+            self._priced(line, passage.focus if line is passage.lines[0] else None, passage.follows is None)
+            for line in passage.lines
+            if line not in self._taken
+        ]
+        quotes = [each.quote for each in priced]
+        if all((quote.line.file, quote.repeat_key) in self._keys for quote in quotes):
             return None
-        cost = sum(len(str(quote)) + 1 for quote in quotes)
-        if passage.is_block and cost > self._budget * 0.6:
+        chars = sum(each.chars for each in priced)
+        if passage.is_block and chars > self._budget * Weight.LARGEST_BLOCK:
             return None
-        # The best trace is shown whole, whatever it costs, and so are the next while they are cheap.
-        if passage.is_block and (not self._block_chars or self._block_chars + cost < self._budget * 0.4):
-            return Choice(quotes, passage.score)
-        words = {word for quote in quotes for word in _WORD.findall(quote.text)}
-        novelty = len(words - self._words) / len(words) if words else 0
-        floor = 0.6 if passage.is_lead_up else self._floor
-        fresh = floor + (1 - floor) * novelty**0.5
-        decay = _ASIDE_DECAY if passage.is_aside else self._decay
-        crowding = 1 + decay * (self._kinds[passage.kind] if passage.kind else 0)
-        crowding += _FAMILY_DECAY * (self._kinds[passage.family] if passage.family else 0)
-        return Choice(quotes, passage.score * fresh / crowding / max(1, cost / 100) ** 0.25)
+        is_cheap = not self._block_chars or self._block_chars + chars < self._budget * Weight.WHOLE_BLOCKS
+        if passage.is_block and is_cheap:
+            return Choice(passage, quotes, passage.score)
+        length = max(1, chars / Weight.FREE_CHARS) ** Weight.LENGTH
+        return Choice(passage, quotes, passage.score * self._freshness(passage, priced) / self._crowd(passage) / length)
 
-    def _take(self, passage: Passage, choice: Choice) -> None:
-        self._kinds.update([passage.kind, passage.family])
-        if passage.is_block:
+    def _freshness(self, passage: Passage, priced: list[_Priced]) -> float:
+        """From a floor, when all its words have been shown, up to 1."""
+        words = frozenset[str]().union(*(each.words for each in priced))
+        novelty = len(words - self._words) / len(words) if words else 0
+        floor = Weight.STALE_FAILURE if self._quoter.about_failure else Weight.STALE_ANSWER
+        floor = Weight.STALE_LEAD_UP if passage.is_lead_up else floor
+        return float(floor + (1 - floor) * novelty**Weight.NOVELTY)
+
+    def _crowd(self, passage: Passage) -> float:
+        """1, and more for each like it that has been shown."""
+        each = Weight.SAME_SIGN if self._quoter.about_failure else Weight.SAME_WORDS
+        each = Weight.SAME_ASIDE if passage.is_aside else each
+        of_kind = self._kinds[passage.kind] if passage.kind else 0
+        return 1 + each * of_kind + Weight.SAME_FAMILY * (self._kinds[passage.family] if passage.family else 0)
+
+    def _take(self, choice: Choice) -> None:
+        self._kinds.update([choice.passage.kind, choice.passage.family])
+        if choice.passage.is_block:
             self._block_chars += sum(len(str(quote)) + 1 for quote in choice.quotes)
         for quote in choice.quotes:
             self._taken.add(quote.line)

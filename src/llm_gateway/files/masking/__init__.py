@@ -21,6 +21,11 @@ def quoted(text: str, width: int) -> str:
     return repr(mask(text[: width + keys.REACH])[:width])
 
 
+def mask_between(before: str, text: str, after: str) -> str:
+    """Masks a part of a longer text, given up to `keys.REACH` characters on either side."""
+    return _masked(before + text + after, len(before), len(before) + len(text))
+
+
 def mask_stream(pieces: Iterable[str]) -> Iterator[str]:
     """The masked text in bounded memory, wherever it was split. It comes back split elsewhere."""
     text, start = "", 0

@@ -18,8 +18,12 @@ _NEXT_LINE = re.compile(r'(?:.*?(?:[\r\n]++|(?:\\r)?\\n(?!")))?([^\r\n]*)')
 Span = tuple[int, int]
 
 
+def may_be_in(text: str) -> bool:
+    return "PRIVATE KEY" in text or "Private-" in text
+
+
 def find(text: str) -> Iterator[Span]:
-    if "PRIVATE KEY" not in text and "Private-" not in text:
+    if not may_be_in(text):
         return
     for before, after in pairwise([None, *_MARKER.finditer(text), None]):
         start, end = before.end() if before else 0, after.start() if after else len(text)

@@ -1,12 +1,14 @@
 """The lines that belong with a line: its stack trace, its assertion, its code frame, its body."""
 
 import re
+from itertools import takewhile
 
-from .corpus import Corpus, Line
-from .failure import PASSED, Sign, symptom_of
+from ..corpus import Corpus, Line
+from .rules import Sign
+from .signs import sign_of
 
 _MOST_LINES = 120
-_FRAME = re.compile(
+FRAME = re.compile(
     r"""\s*+(?: at\s | File\ " | from\ \S+:\d | \#?\d+:?\s+(?:0x|\S+::) | \#\ \./ | \.\.\.\ \d+\ (?:more|common)
     | Caused\ by | Suppressed: | stack\ backtrace | Stack\ [Tt]race | goroutine\ \d | created\ by
     | (?=.*\)$)[\w./*-]++\(
@@ -18,10 +20,16 @@ _LOCATION = re.compile(r"\s*+(?:at |(?:[A-Z]:)?[\w./\\@-]++:\d+(?: \+0x\w+)?$)")
 _TRACEBACK = "Traceback (most recent call last)"
 _CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
 _MOST_GAP = 3
+_NEVER_PART = frozenset({Sign.FINDING, Sign.WARNING})
+_NEW_FAILURE = frozenset({Sign.END, Sign.FATAL, Sign.TEST, Sign.ERROR, Sign.FINDING, Sign.SUMMARY})
 
 
-def indent(line: Line) -> int:
-    return len(line.text) - len(line.text.lstrip())
+def indent(text: str) -> int:
+    return len(text) - len(text.lstrip())
+
+
+def has_passed(line: Line) -> bool:
+    return sign_of(line.text) is Sign.PASSED
 
 
 def of_failure(corpus: Corpus, line: Line) -> list[Line]:
@@ -36,34 +44,31 @@ def of_failure(corpus: Corpus, line: Line) -> list[Line]:
     return [line, *above[:2], *below, *above[2:]]
 
 
-def body(corpus: Corpus, line: Line) -> list[Line]:
-    """What is indented under a definition, or the paragraph under a heading."""
-    is_heading = line.text.startswith("#") and not line.text.startswith("#define")
-    lines: list[Line] = []
-    for each in corpus.after(line, 40):
-        if not each.text:
-            if is_heading and lines:
-                break
-        elif is_heading or indent(each) > indent(line) or each.text.lstrip().startswith((")", "{")):
-            lines.append(each)
-        else:
-            break
-    return lines
+def neighbours(corpus: Corpus, line: Line) -> list[list[Line]]:
+    """The nearest lines of the same step, below it and above it."""
+
+    def is_in_step(each: Line) -> bool:
+        return not each.text.startswith("##[") and not has_passed(each)
+
+    sides = corpus.after(line, 3), corpus.before(line, 3)
+    return [[each for each in takewhile(is_in_step, side) if each.text][:2] for side in sides]
 
 
 def _continuation(corpus: Corpus, line: Line) -> list[Line]:
     lines: list[Line] = []
     gap: list[Line] = []  # Plain lines, which are the rest of the message if a frame follows them.
-    blanks, depth = 0, indent(line)
+    blanks, depth = 0, indent(line.text)
     for each in corpus.after(line, _MOST_LINES):
         blanks = 0 if each.text else blanks + 1
-        if blanks > 2 or PASSED.search(each.text):
+        if blanks > 2 or has_passed(each):
             break
         if not each.text:
             continue
+        if sign_of(each.text) in _NEVER_PART:
+            break
         is_announced = not lines and not gap and line.text.endswith(":")
         if _LOCATION.match(each.text) or (
-            not gap and (indent(each) > depth or _FRAME.match(each.text) or is_announced)
+            not gap and (indent(each.text) > depth or FRAME.match(each.text) or is_announced)
         ):
             lines += [*gap, each]
             gap = []
@@ -75,8 +80,7 @@ def _continuation(corpus: Corpus, line: Line) -> list[Line]:
 
 
 def _is_new_failure(line: Line) -> bool:
-    symptom = symptom_of(line.text)
-    return symptom is not None and symptom.sign >= Sign.SUMMARY
+    return sign_of(line.text) in _NEW_FAILURE
 
 
 def _python_frames(corpus: Corpus, line: Line) -> list[Line]:
@@ -85,7 +89,7 @@ def _python_frames(corpus: Corpus, line: Line) -> list[Line]:
         lines.append(each)
         if _TRACEBACK in each.text:
             return lines + _chain(corpus, each)
-        if each.text and indent(each) <= indent(line):
+        if each.text and indent(each.text) <= indent(line.text):
             break
     return []
 
@@ -111,18 +115,18 @@ def _effects(corpus: Corpus, line: Line) -> list[Line]:
     for each in corpus.before(line, _MOST_LINES if line.text.lstrip().startswith("Caused by") else 0):
         if each.text:
             lines.append(each)
-            if not _FRAME.match(each.text):
+            if not FRAME.match(each.text):
                 return lines[::-1]
     return []
 
 
 def _heading(corpus: Corpus, line: Line) -> list[Line]:
     """The file or the test that an indented finding is listed under."""
-    depth = indent(line)
+    depth = indent(line.text)
     for each in corpus.before(line, _MOST_LINES if depth else 0):
-        if not each.text or PASSED.search(each.text):
+        if not each.text or has_passed(each):
             break
-        if indent(each) < depth:
+        if indent(each.text) < depth:
             return [] if each.text.startswith("##[") else [each]
     return []
 

@@ -1,0 +1,348 @@
+"""One pass over a run's output, which folds its failures by their cause. Its memory does not grow with the input."""
+
+import bisect
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from functools import lru_cache
+
+from ..corpus import Corpus, File
+from . import reports, wording
+from .blocks import FRAME, indent
+from .reports import Report
+from .rules import Layout, Sign
+from .signs import Examiner, Symptom
+
+MOST_CAUSES = 20_000
+_MOST_OF_A_KIND = 5_000  # So that there is room left for the other kinds.
+_MOST_REMEMBERED = 200_000
+_MOST_NAMED = 60
+_MOST_LOOKALIKES = 15  # More assertions of one form than a digest could show each in full.
+_FEW = 2
+_LONGEST_REPORT = 1500
+_LONGEST_BLOCK = 120
+_LONGEST_MESSAGE = 400
+_DETAIL_LINES = 8
+_TEST_OUTPUT = 40
+_EARLIER_PAGES = 8
+
+_VERDICTS = frozenset({Sign.TEST, Sign.PASSED})
+_CLOSING = frozenset({Sign.SUMMARY, Sign.TALLY})
+_LOCATED = frozenset({Sign.FINDING, Sign.DIAGNOSTIC})
+_HAS_A_BLOCK = frozenset({Sign.FATAL, Sign.ERROR, Sign.ASSERTION, Sign.WARNING, *_LOCATED})
+_SECTION_END = re.compile(r"={5,} .* ={5,}$|##\[|failures:$|\[(?:INFO|ERROR)\]|-{6}$|Ran \d+ test|⎯+\[|\s+Start +\d+: ")
+_STARTING = re.compile(r"=== (?:RUN|NAME|CONT|PAUSE) |\[ RUN +\] |Test [Cc]ase .* started")
+_LABEL = re.compile(r"\[ERROR\]|npm (?:error|ERR!)|E  |│")
+_DETAIL = re.compile(r"symbol *: .*|expected .*, found .*")
+_ARROW = re.compile(r"\s*(?:-->|┌─|│ +on) ")
+_NAME_PARTS = re.compile(r"::|[.#]| [›>] ")
+
+
+class Setting(Enum):
+    ALONE = auto()
+    BESIDE_FAILED_TEST = auto()
+    AMONG_PASSED_TESTS = auto()
+    """Tests log errors on purpose."""
+    INSIDE = auto()
+    """In the report or the trace of another failure."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    position: int
+    """Of the line that names the test, or of the error."""
+    symptom: Symptom
+    body: range = range(0)
+    report: Report | None = None
+
+
+@dataclass(eq=False)
+class Cause:
+    file: File
+    kind: str
+    setting: Setting
+    is_told: bool
+    """False for failed tests of which the output gives only the names."""
+    failures: list[Failure] = field(default_factory=list)
+    """The first few, and the last."""
+    count: int = 0
+    is_mixed: bool = False
+    """Its failures only look alike, and may have several causes."""
+
+    @property
+    def sign(self) -> Sign:
+        return self.failures[0].symptom.sign
+
+    def add(self, failure: Failure) -> None:
+        self.count += 1
+        self.failures[_MOST_NAMED:] = [failure]
+
+
+def name_of(symptom: Symptom, line: str) -> str:
+    """Of the test that the line says has failed."""
+    return found["name"] if (found := symptom.rule.pattern.search(line.rstrip())) else ""
+
+
+def short_name(name: str) -> str:
+    """What is the same in all the ways that a tool names a test."""
+    stem, bracket, parameters = name.partition("[")
+    if stem.endswith(".py"):  # A whole module that could not be collected.
+        return stem
+    return _NAME_PARTS.split(stem.partition("(")[0].strip())[-1] + bracket + parameters
+
+
+class Survey:
+    """Every cause in a corpus, in the order in which they first appear."""
+
+    def __init__(self, corpus: Corpus, on_page: Callable[[int], None]) -> None:
+        self.causes: list[Cause] = []
+        self.listings: dict[tuple[File, str], Failure] = {}
+        """By name, the entries in lists of failed tests."""
+        self.lines = 0
+        """That have a sign of failure."""
+        self.overflow = 0
+        """Failures that were not folded, since there were too many causes."""
+        self._corpus = corpus
+        self._by_likeness: dict[Hashable, Cause] = {}
+        self._of_kind: dict[str, int] = {}
+        self._seen: set[int] = set()
+        self._reported: set[int] = set()
+        self._inside_until = 0
+        self._is_in_script = False
+        examiner = Examiner()
+        self._symptoms = lru_cache(16)(lambda index: examiner.symptoms("\n".join(corpus.texts(index))))
+        for index in range(len(corpus.pages)):
+            on_page(index)
+            self._scan(index)
+        self._add_unreported()
+        self._fold_lookalikes()
+
+    def _scan(self, page_index: int) -> None:
+        page, lines = self._corpus.pages[page_index], self._corpus.texts(page_index)
+        symptoms = self._symptoms(page_index)
+        verdicts = [index for index, symptom in symptoms.items() if symptom.sign in _VERDICTS]
+        scripts = self._scripts(lines, is_first=page.start == page.file.start)
+        for index, symptom in symptoms.items():
+            if symptom.sign is Sign.PASSED or index in scripts:
+                continue
+            self.lines += 1
+            failure = Failure(page.start + index, symptom)
+            if symptom.sign is Sign.TEST:
+                self._add_test(page.file, failure, lines[index])
+            elif failure.position < self._inside_until and symptom.sign is not Sign.END:
+                self._add_line(page.file, failure, lines[index], Setting.INSIDE)
+            else:
+                self._add_line(page.file, failure, lines[index], _setting(index, verdicts, symptoms))
+
+    def _scripts(self, lines: list[str], *, is_first: bool) -> set[int]:
+        """GitHub Actions prints each step's script before it runs. Error messages in there have not happened."""
+        self._is_in_script &= not is_first
+        found = set()
+        for index, line in enumerate(lines if self._is_in_script or "##[group]Run " in "".join(lines) else ()):
+            if "##[" in line:
+                self._is_in_script = "##[group]Run " in line
+            elif self._is_in_script:
+                found.add(index)
+        return found
+
+    def _lines(self, file: File, start: int, most: int) -> Iterator[tuple[str, Symptom | None]]:
+        end = min(file.end, start + most)
+        while start < end:
+            page_index = self._corpus.page_of(start)
+            first, lines = self._corpus.pages[page_index].start, self._corpus.texts(page_index)
+            symptoms = self._symptoms(page_index)
+            for index in range(start - first, min(len(lines), end - first)):
+                yield lines[index], symptoms.get(index)
+            start = first + len(lines)
+
+    def _add_test(self, file: File, failure: Failure, line: str) -> None:
+        name, layout = name_of(failure.symptom, line), failure.symptom.rule.layout
+        start, body = (0, []) if layout is Layout.ELSEWHERE else self._below(file, failure, indent(line))
+        if layout is Layout.EARLIER and not any(text for text, _ in body):
+            start, body = self._earlier(file, failure.position, name)
+        symptoms = {index: symptom for index, (_, symptom) in enumerate(body) if symptom}
+        if not (report := reports.read(name, [text for text, _ in body], symptoms) if body else None):
+            if len(self.listings) < _MOST_REMEMBERED // 4:
+                self.listings[file, name] = failure
+            else:
+                self.overflow += 1
+            return
+        self._inside_until = max(self._inside_until, start + len(body))
+        if len(self._reported) < _MOST_REMEMBERED:
+            self._reported.add(hash((file, short_name(name))))
+        if not self._is_repeat((file, report.identity)):
+            failure = Failure(failure.position, failure.symptom, range(start, start + len(body)), report)
+            self._add(file, failure, [(file, each) for each in report.likenesses], report.kind, Setting.ALONE)
+
+    def _below(self, file: File, heading: Failure, depth: int) -> tuple[int, list[tuple[str, Symptom | None]]]:
+        rule, start = heading.symptom.rule, heading.position + 1
+        is_section = rule.layout in (Layout.SECTION, Layout.SHARED)
+        is_paragraph = False
+        body: list[tuple[str, Symptom | None]] = []
+        for text, symptom in self._lines(file, start, _LONGEST_REPORT):
+            sign = symptom and symptom.sign
+            if symptom and rule.layout is Layout.SHARED and symptom.rule is rule and not body:
+                start += 1
+                continue
+            is_outer = bool(text) and indent(text) <= depth
+            if sign is Sign.END or (sign in _VERDICTS and (is_outer or not is_section)):
+                break
+            if is_section:
+                if (sign in _CLOSING and is_outer and body and not body[-1][0]) or _SECTION_END.match(text):
+                    break
+            elif sign is Sign.FINDING and not body:
+                break
+            elif is_outer:
+                # An error right below the name is the test's own, though it is not indented.
+                is_paragraph |= not body and sign in (Sign.FATAL, Sign.ERROR, Sign.ASSERTION)
+                if not is_paragraph or sign in _CLOSING or (body and not body[-1][0] and not FRAME.match(text)):
+                    break
+            body.append((text, symptom))
+        return start, body
+
+    def _earlier(self, file: File, verdict: int, name: str) -> tuple[int, list[tuple[str, Symptom | None]]]:
+        """What the test printed as it ran."""
+        for start in self._mentions(file, verdict, name):
+            body = []
+            for text, symptom in self._lines(file, start + 1, _LONGEST_REPORT):
+                if _STARTING.match(text) or (symptom and symptom.sign in _VERDICTS):
+                    break
+                body.append((text, symptom))
+            if body:
+                self._disown(range(start + 1, start + 1 + len(body)))
+                return start + 1, body
+        return 0, []
+
+    def _mentions(self, file: File, verdict: int, name: str) -> Iterator[int]:
+        last = self._corpus.page_of(verdict)
+        endings = (f" {name}", f"'{name}' started.")
+        for page_index in range(last, max(-1, last - _EARLIER_PAGES), -1):
+            page, lines = self._corpus.pages[page_index], self._corpus.texts(page_index)
+            for index in range(min(len(lines), verdict - page.start) - 1, -1, -1) if page.file is file else ():
+                if lines[index].endswith(endings) and _STARTING.match(lines[index]):
+                    yield page.start + index
+                    if "RUN" in lines[index]:
+                        return
+
+    def _disown(self, body: range) -> None:
+        """Errors that were taken to stand alone have turned out to be a test's."""
+        for cause in reversed(self.causes[-_MOST_NAMED * 10 :]):
+            if cause.failures[0].position in body and cause.sign is not Sign.TEST:
+                cause.setting = Setting.INSIDE
+
+    def _add_line(self, file: File, failure: Failure, line: str, setting: Setting) -> None:
+        sign, said = failure.symptom.sign, line[:_LONGEST_MESSAGE]
+        if setting is not Setting.INSIDE and sign in _HAS_A_BLOCK:
+            block = self._block(file, failure.position, line)
+            self._inside_until = failure.position + 1 + len(block)
+            if "Traceback (" in line and block and self._inside_until < file.end:
+                self._add_exception(file, replace(failure, position=self._inside_until), block, setting)
+                return
+            details = [found[0] for text in block[:_DETAIL_LINES] if (found := _DETAIL.search(text))]
+            said = "\n".join([said, *(details or (block if line.endswith(":") else []))[:1]])
+            place = wording.place(line) or next((wording.place(text) for text in block[:2] if _ARROW.match(text)), "")
+            if place and sign is not Sign.ERROR and self._is_repeat((file, line, place, *block[:1])):
+                return
+        kind, likeness = _generalised(said, is_loose=sign is Sign.WARNING or setting is Setting.INSIDE)
+        if sign is Sign.END:  # Each marks a step of its own.
+            likeness += str(failure.position)
+        self._add(file, failure, [(file, sign, setting, likeness)], kind, setting)
+
+    def _add_exception(self, file: File, failure: Failure, frames: list[str], setting: Setting) -> None:
+        """Python puts it below its frames, and its name need have no sign of failure."""
+        self._inside_until += 1
+        said = next(self._lines(file, failure.position, 1))[0][:_LONGEST_MESSAGE]
+        site = next(filter(None, map(wording.place, reversed(frames))), "")
+        self._add(file, failure, [(file, setting, site, wording.without_values(said))], wording.kind(said), setting)
+
+    def _block(self, file: File, position: int, line: str) -> list[str]:
+        """The lines below an error that plainly go on with it."""
+        block: list[str] = []
+        depth, label = indent(line), _LABEL.match(line)
+        for text, symptom in self._lines(file, position + 1, _LONGEST_BLOCK):
+            sign = symptom and symptom.sign
+            if not text or sign in _LOCATED or sign in _VERDICTS or sign in _CLOSING or sign is Sign.WARNING:
+                break
+            is_announced = not block and line.endswith(":")
+            if not (indent(text) > depth or is_announced or FRAME.match(text) or (label and text.startswith(label[0]))):
+                break
+            block.append(text)
+        return block
+
+    def _add_unreported(self) -> None:
+        for (file, name), failure in self.listings.items():
+            if hash((file, short_name(name))) not in self._reported:
+                text = next(self._lines(file, failure.position, 1))[0]
+                found = failure.symptom.rule.pattern.search(text)
+                said = (found and found.groupdict().get("said")) or ""
+                likeness = file, failure.symptom.rule, wording.without_numbers(said) or name
+                self._add(
+                    file, failure, [likeness], wording.kind(said) or "unexplained", Setting.ALONE, is_told=bool(said)
+                )
+
+    def _fold_lookalikes(self) -> None:
+        """One wrong result can fail many assertions, each in a test of its own. Nothing but their form links them."""
+        by_form: defaultdict[tuple[File, str], list[Cause]] = defaultdict(list)
+        for cause in self.causes:
+            if (report := cause.failures[0].report) and report.form and cause.count <= _FEW:
+                by_form[cause.file, report.form].append(cause)
+        folded = set()
+        for first, *others in by_form.values():
+            if len(others) >= _MOST_LOOKALIKES:
+                first.is_mixed = True
+                folded.update(others)
+                for other in others:
+                    for failure in other.failures:
+                        first.add(failure)
+        self.causes = [cause for cause in self.causes if cause not in folded]
+
+    def _is_repeat(self, identity: Hashable) -> bool:
+        if (key := hash(identity)) in self._seen:
+            return True
+        if len(self._seen) < _MOST_REMEMBERED:
+            self._seen.add(key)
+        return False
+
+    def _add(
+        self,
+        file: File,
+        failure: Failure,
+        likenesses: list[Hashable],
+        kind: str,
+        setting: Setting,
+        is_told: bool = True,
+    ) -> None:
+        keys = list(map(hash, likenesses))
+        cause = next(filter(None, map(self._by_likeness.get, keys)), None)
+        if not cause:
+            is_full = len(self.causes) >= MOST_CAUSES * (1 if kind in self._of_kind else 2)
+            if is_full or self._of_kind.get(kind, 0) >= _MOST_OF_A_KIND:
+                self.overflow += setting is not Setting.INSIDE
+                return
+            self._of_kind[kind] = self._of_kind.get(kind, 0) + 1
+            self.causes.append(cause := Cause(file, kind, setting, is_told))
+        if cause.count < _MOST_NAMED:
+            self._by_likeness.update(dict.fromkeys(keys, cause))
+        cause.add(failure)
+
+
+@lru_cache(4096)
+def _generalised(said: str, *, is_loose: bool) -> tuple[str, str]:
+    """Its kind, and what lines of the same cause have in common."""
+    said = wording.without_places(said)
+    likeness = wording.without_digits(wording.without_values(said)) if is_loose else wording.without_numbers(said)
+    return wording.kind(said), likeness
+
+
+def _setting(index: int, verdicts: list[int], symptoms: dict[int, Symptom]) -> Setting:
+    """An error belongs to the verdict before it or, with other runners, after it."""
+    if symptoms[index].sign in _LOCATED | _CLOSING | {Sign.END, Sign.WARNING}:
+        return Setting.ALONE
+    after = bisect.bisect_left(verdicts, index)
+    nearest = verdicts[max(0, after - 1) : after + 1]
+    failed = [each for each in nearest if symptoms[each].sign is Sign.TEST]
+    if any(abs(each - index) <= _TEST_OUTPUT for each in failed):
+        return Setting.BESIDE_FAILED_TEST
+    return Setting.AMONG_PASSED_TESTS if len(nearest) == 2 and not failed else Setting.ALONE

@@ -1,0 +1,155 @@
+"""Turns a run's causes, and the lead-up to its end, into scored passages."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from ..corpus import Corpus, Line
+from ..selection import Passage, grown, surroundings
+from ..weights import SIGNS, Weight
+from . import blocks, traces, wording
+from .causes import Cause, Failure, Setting, Survey, name_of, short_name
+from .rules import Sign
+from .steps import Steps
+
+_MOST_CAUSES = 150
+_MOST_OF_A_KIND = 60
+_TRACED = 30
+_TRACED_OF_A_KIND = 2
+_VARIANTS = 2
+_STAND_ALONE = frozenset({Sign.END, Sign.JOB, Sign.SUMMARY, Sign.TALLY, Sign.EXIT, Sign.MENTION})
+_DEFINITE = frozenset({Sign.TEST, Sign.FINDING, Sign.DIAGNOSTIC})
+
+
+class Suspect(NamedTuple):
+    cause: Cause
+    failure: Failure
+    """The one that stands for all."""
+    score: float
+    bearing: float
+
+    @property
+    def is_definite(self) -> bool:
+        """A test runner or a compiler has said what is wrong, in the step that failed."""
+        is_verdict = self.cause.sign in _DEFINITE and self.cause.setting is not Setting.INSIDE
+        return is_verdict and self.cause.is_told and self.bearing >= Weight.FAILED_TEST
+
+
+class Explanation:
+    def __init__(self, corpus: Corpus, survey: Survey) -> None:
+        self._corpus, self._survey = corpus, survey
+        self.steps = Steps(corpus, survey.causes)
+        self._has_reports = any(cause.sign is Sign.TEST and cause.is_told for cause in survey.causes)
+        self.suspects = [self._suspect(cause) for cause in survey.causes]
+        self._listings = {(file, short_name(name)): entry for (file, name), entry in survey.listings.items()}
+        self.anchors: dict[Passage, Suspect] = {}
+        """The passage that states each cause."""
+        self.padding: set[Passage] = set()
+
+    def passages(self) -> Iterator[Passage]:
+        yield from self.of_causes()
+        yield from self.steps.lead_up()
+        firsts = {entry.symptom.rule: (file, entry) for (file, _), entry in reversed(self._survey.listings.items())}
+        for file, entry in firsts.values():
+            bearing = self.steps.bearing(file, entry.position, is_verdict=True)
+            yield Passage([self._corpus.line(entry.position)], SIGNS[Sign.TEST] * bearing, is_lead_up=True)
+
+    def of_causes(self) -> Iterator[Passage]:
+        traced: Counter[tuple[Sign, str]] = Counter()
+        for rank, suspect in enumerate(self._shortlist()):
+            passages = self._of_test(suspect) if suspect.failure.report else self._of_line(suspect)
+            self.anchors[anchor := next(passages)] = suspect
+            yield anchor
+            traced[kind := (suspect.cause.sign, suspect.cause.kind)] += 1
+            if rank < _TRACED and (traced[kind] <= _TRACED_OF_A_KIND or suspect.is_definite):
+                yield from passages
+
+    def _listing(self, failure: Failure) -> Failure | None:
+        """The same test's entry in a list of those that failed, which often has its fuller name."""
+        line = self._corpus.line(failure.position)
+        return self._listings.get((line.file, short_name(name_of(failure.symptom, line.text))))
+
+    def _suspect(self, cause: Cause) -> Suspect:
+        sign, first, last = cause.sign, cause.failures[0], cause.failures[-1]
+        if sign in (Sign.END, Sign.JOB):
+            return Suspect(cause, first, SIGNS[sign], 1)
+        is_verdict = sign in _DEFINITE or cause.setting is Setting.BESIDE_FAILED_TEST
+        bearings = [self.steps.bearing(cause.file, each.position, is_verdict=is_verdict) for each in (first, last)]
+        bearing = max(bearings)
+        factor = {Setting.INSIDE: Weight.INSIDE, Setting.AMONG_PASSED_TESTS: Weight.AMONG_PASSED_TESTS}
+        bearing *= factor.get(cause.setting, 1) * (Weight.ONLY_A_NAME if self._has_reports and not cause.is_told else 1)
+        score = SIGNS[sign] * bearing * (1 + Weight.FREQUENT * math.log10(cause.count) * (sign in _DEFINITE))
+        is_last_better = bearings[1] > bearings[0] and (sign in _STAND_ALONE or bearings[0] < Weight.FAR_FROM_THE_END)
+        return Suspect(cause, last if is_last_better else first, score, bearing)
+
+    def _shortlist(self) -> list[Suspect]:
+        """The best, counting each for less the more of its kind there are before it."""
+        by_kind: defaultdict[tuple[Sign, str], list[Suspect]] = defaultdict(list)
+        for suspect in self.suspects:
+            by_kind[suspect.cause.sign, suspect.cause.kind].append(suspect)
+        worth = []
+        for suspects in by_kind.values():
+            near = [index for index, each in enumerate(suspects) if each.bearing >= Weight.FAR_FROM_THE_END]
+            if len(near) > _VARIANTS:
+                best = max(each.score for each in suspects)
+                suspects[near[0]] = suspects[near[0]]._replace(score=best * Weight.FIRST_OF_A_CASCADE)
+            for rank, suspect in enumerate(sorted(suspects, key=lambda each: -each.score)[:_MOST_OF_A_KIND]):
+                worth.append((suspect.score / (1 + Weight.SAME_FAMILY * rank), suspect))
+        return [suspect for _, suspect in sorted(worth, key=lambda each: -each[0])[:_MOST_CAUSES]]
+
+    def _anchor(self, suspect: Suspect, lines: list[Line], focus: int | None = None) -> Passage:
+        is_aside = suspect.bearing <= Weight.AMONG_PASSED_TESTS
+        kind = "aside" if is_aside else suspect.cause.sign
+        return Passage(list(dict.fromkeys(lines)), suspect.score, kind, focus, suspect.cause.kind, is_aside=is_aside)
+
+    def _of_test(self, suspect: Suspect) -> Iterator[Passage]:
+        failure, line = suspect.failure, self._corpus.line
+        assert failure.report
+        message = self._message(failure)
+        marks = [line(failure.body[at]) for at in (failure.report.site, failure.report.source) if at is not None]
+        if failure.body.start < failure.position:  # The line that says whose output this is.
+            marks.append(line(failure.body.start - 1))
+        yield (anchor := self._anchor(suspect, [*message, line(failure.position), *marks]))
+        yield from self._trace(anchor, list(map(line, failure.body)))
+        if listing := self._listing(failure):
+            yield Passage([line(listing.position)], anchor.score * Weight.VARIANT, "listing", follows=anchor)
+        for other, new in islice(self._variants(suspect), _VARIANTS):
+            lines = list(dict.fromkeys([*new, line(other.position)]))
+            yield Passage(lines, anchor.score * Weight.VARIANT, follows=anchor, is_lead_up=True)
+
+    def _variants(self, suspect: Suspect) -> Iterator[tuple[Failure, list[Line]]]:
+        """Other failures of the cause, with the lines that they say differently."""
+        cause = suspect.cause
+        # These may well be different faults, and then their numbers matter.
+        form = str if cause.is_mixed or cause.count <= 1 + _VARIANTS else wording.without_numbers
+        seen = {form(line.text) for line in self._message(suspect.failure)}
+        for other in reversed(cause.failures):
+            if new := [line for line in self._message(other) if form(line.text) not in seen]:
+                seen.update(form(line.text) for line in new)
+                yield other, new
+
+    def _message(self, failure: Failure) -> list[Line]:
+        return [self._corpus.line(failure.body[index]) for index in failure.report.message] if failure.report else []
+
+    def _of_line(self, suspect: Suspect) -> Iterator[Passage]:
+        line, sign = self._corpus.line(suspect.failure.position), suspect.cause.sign
+        focus = suspect.failure.symptom.start
+        if sign in _STAND_ALONE or SIGNS[sign] < Weight.TELLING or suspect.cause.setting is Setting.INSIDE:
+            yield self._anchor(suspect, [line], focus)
+            return
+        block = blocks.of_failure(self._corpus, line)
+        has_place = not suspect.is_definite or wording.place(line.text)
+        yield (anchor := self._anchor(suspect, block[:1] if has_place else block[:2], focus))
+        yield from self._trace(anchor, block)
+        if not suspect.is_definite and not anchor.is_aside and not (sign is Sign.TEST and self._has_reports):
+            yield from surroundings(anchor, blocks.neighbours(self._corpus, line))
+
+    def _trace(self, anchor: Passage, lines: list[Line]) -> Iterator[Passage]:
+        telling, padding = traces.split(lines, anchor.lines[0])
+        passages = list(grown(anchor, [line for line in telling if line not in anchor.lines]))
+        yield from passages[:1] if anchor.is_aside else passages
+        if padding and not anchor.is_aside:
+            self.padding.add(rest := Passage(padding, anchor.score * Weight.PADDING, follows=anchor, is_block=True))
+            yield rest

@@ -1,0 +1,197 @@
+"""The signs of failure, by the tool that prints them. Of two rules for one sign, the earlier counts."""
+
+from .rules import Layout, Rule, Sign
+
+END, TEST, PASSED, HARMLESS, FINDING = Sign.END, Sign.TEST, Sign.PASSED, Sign.HARMLESS, Sign.FINDING
+WARNING, SUMMARY, FATAL, ERROR, ASSERTION = Sign.WARNING, Sign.SUMMARY, Sign.FATAL, Sign.ERROR, Sign.ASSERTION
+EXIT, DIAGNOSTIC, TALLY, TROUBLE, MENTION = Sign.EXIT, Sign.DIAGNOSTIC, Sign.TALLY, Sign.TROUBLE, Sign.MENTION
+SECTION, SHARED, EARLIER, ELSEWHERE = Layout.SECTION, Layout.SHARED, Layout.EARLIER, Layout.ELSEWHERE
+
+# Not as part of a path, a flag or a name: libgpg-error, -Werror, error.rs, test_fail.
+_W, _W_END = r"(?<![\w./\\-])", r"(?![\w/\\-]|\.\w)"
+_TIME = r"(?: \([\d.]+ ?m?s\)| \d+ms)?$"
+
+CLEAN_UP = Rule(
+    END,
+    r"^(?:Stage .* )?«Running after_script|Uploading artifacts for failed job|skipped due to earlier fail»",
+    "Running after_script",
+)
+"""GitLab and Jenkins give the exit code only after their clean-up, which begins so."""
+
+RULES = {
+    "GitHub Actions and Azure Pipelines": (
+        Rule(END, r"«##\[error\]»", "##[error]Process completed with exit code 1."),
+        Rule(HARMLESS, r"^\W*«\[command\]|\[group\]|\[debug\]»", "[command]/usr/bin/git config --fail"),
+        Rule(HARMLESS, r"^\s*[\w-]+«: true|: false»$", "  fail-on-error: true"),
+        Rule(Sign.JOB, r"^«Complete job name:»", "Complete job name: lint"),
+    ),
+    "GitLab, Jenkins, CircleCI and Travis": (
+        CLEAN_UP,
+        Rule(END, r"^«ERROR: Job failed|Finished: FAILURE|Exited with code»", "ERROR: Job failed: exit code 1"),
+        Rule(END, r"«ERROR: script returned exit»", "ERROR: script returned exit code 2"),
+        Rule(END, r"^The command .* «exited with» [1-9]", 'The command "make" exited with 2.'),
+    ),
+    "pytest": (
+        Rule(
+            TEST,
+            r"^_*«_ »(?:ERROR (?:at \w+ of|collecting) )?(?P<name>(?!_ |coverage: )\S.*) _+$",
+            "___ test_a ___",
+            SECTION,
+        ),
+        Rule(TEST, r"^«FAILED |ERROR »(?P<name>\S+(?:::|\.py).*?)(?: - (?P<said>.*))?$", "FAILED a.py::b", ELSEWHERE),
+        Rule(TEST, r"^(?P<name>\S+::\S.*?)« FAILED| ERROR»(?: +\[.*)?$", "a.py::test_b FAILED  [ 5%]", ELSEWHERE),
+        Rule(TEST, r"^\[gw\d+\] \[.{4}\] «FAILED |ERROR »(?P<name>.+)", "[gw0] [  5%] FAILED a.py::b", ELSEWHERE),
+        Rule(PASSED, r"\b«PASSED»\b(?! +\])", "a.py::test_error PASSED"),
+        Rule(HARMLESS, r"\b«SKIPPED|XFAIL»\b", "a.py::test_b XFAIL (cannot connect)"),
+        Rule(HARMLESS, r"^\s*[\d.]+«s call|s setup|s teardown»", "0.51s call     a.py::test_b[error]"),
+        Rule(ERROR, r"^«E   »", "E       assert 1 == 2"),
+    ),
+    "Python, unittest and pip": (
+        Rule(TEST, r"^«ERROR: |FAIL: »(?P<name>\w+ \(\w+\..*)", "FAIL: test_a (tests.Cart.test_a)", SECTION),
+        Rule(HARMLESS, r"^\W*+«Collecting|Downloading|Downloaded»\b", "Collecting error-prone"),
+        Rule(WARNING, r"(?:^|: )\w+«Warning: »", "a.py:3: DeprecationWarning: use b"),
+        Rule(WARNING, r"^«DEPRECATION: »", "DEPRECATION: setup.py install is going away"),
+        Rule(ERROR, r"«Traceback \(most»", "Traceback (most recent call last):"),
+        Rule(ERROR, r"^\s*«× »", "  × Getting requirements to build wheel did not run successfully."),
+    ),
+    "ruff, black, prettier and rustfmt": (
+        Rule(DIAGNOSTIC, r"^[A-Z]{1,4}\d?«\d\d\d » ?[\[A-Z`]", "F401 [*] `os` imported but unused"),
+        Rule(DIAGNOSTIC, r"^«diff --git |Diff in »", "Diff in /src/lib.rs:4:"),
+        Rule(TROUBLE, r"(?i)«would reformat|would be reformat»", "would reformat a.py"),
+    ),
+    "Jest, Vitest, Mocha and node:test": (
+        Rule(HARMLESS, r"^\s*+«○|● Console»", "  ● Console"),
+        Rule(TEST, r"^\s*«● »(?!Console$)(?P<name>.+)", "  ● cart › adds an item"),
+        Rule(TEST, r"^ ?«FAIL » ?(?:\S+ +)?(?P<name>\S+\.[cm]?[jt]sx?)(?: \(.*\))?$", "FAIL a.test.js", ELSEWHERE),
+        Rule(TEST, r"^ «FAIL » (?P<name>\S.*)", " FAIL  a.test.ts > cart > adds", SHARED),
+        Rule(SUMMARY, r"^«✖ »(?:failing tests|\d+ problem)", "✖ 3 problems (3 errors, 0 warnings)"),
+        Rule(TEST, rf"^\s+«× »(?P<name>[^.]+?|.* > .*?){_TIME}", "   × cart > adds 3ms", ELSEWHERE),
+        Rule(TEST, rf"^\s*«✗|✘|✕|✖|❌|⨯»\s*(?!failing tests|\d+ problem)(?P<name>\w.*?){_TIME}", "✖ adds (1.5ms)"),
+        Rule(PASSED, r"^\s*+«✓|✔|√»", "  ✓ reports an error"),
+        Rule(SUMMARY, r"^[#ℹ] «fail »[1-9]", "# fail 2"),
+        Rule(TALLY, r"^[#ℹ] «pass |tests »\d+$", "# pass 20"),
+    ),
+    "TAP": (
+        Rule(TEST, r"^\s*«not ok»\b[ \d-]*(?P<name>.*)", "not ok 3 - adds an item"),
+        Rule(HARMLESS, r"^\W*+«Subtest»\b", "# Subtest: reports an error"),
+    ),
+    "npm, tsc and ESLint": (
+        Rule(FINDING, r"^\s+\d+:\d+ +«error » ", "  88:5  error  Unexpected any  no-explicit-any"),
+        Rule(WARNING, r"^\s+\d+:\d+ +«warning » ", "  3:1  warning  Unexpected console  no-console"),
+        Rule(WARNING, r"^«npm warn»", "npm warn deprecated glob@7"),
+        Rule(ERROR, r"^«npm err»", "npm error code ERESOLVE"),
+        Rule(ERROR, r"\b«ERR_»[A-Z_]+", " ERR_PNPM_OUTDATED_LOCKFILE  The lockfile is old"),
+        Rule(SUMMARY, r"\b[1-9]\d* (?:\w+ ){0,2}«vulnerabilit»", "3 high severity vulnerabilities"),
+    ),
+    "Go": (
+        Rule(TEST, r"^\s*«--- FAIL: »(?P<name>\S+)", "--- FAIL: TestCart (0.00s)", EARLIER),
+        Rule(HARMLESS, r"^\W*+«RUN |CONT |PAUSE |SKIP»", "=== RUN   TestCart/error"),
+        Rule(SUMMARY, r"^«FAIL»(?:\t|$)", "FAIL\tacme.io/cart\t0.01s"),
+        Rule(FATAL, r"(?i)\b«panic:|data race»", "WARNING: DATA RACE"),
+    ),
+    "Cargo": (
+        Rule(TEST, r"^---- (?P<name>.+)« stdout ----»$", "---- cart::adds stdout ----", SECTION),
+        Rule(TEST, r"^\s*test (?P<name>.+) \.\.\.« FAILED»$", "test cart::adds ... FAILED", ELSEWHERE),
+        Rule(HARMLESS, r"^\W*+«Compiling»\b", "   Compiling quick-error v2.0.1"),
+        Rule(HARMLESS, r"\.\.\.« ignored»$", "test reports error ... ignored"),
+        Rule(SUMMARY, r"(?i)«test result: failed»", "test result: FAILED. 3 passed; 1 failed"),
+        Rule(SUMMARY, r"^error: «could not compile|aborting due to|test failed»", "error: could not compile `a`"),
+        Rule(FATAL, r"«panicked at»", "thread 'main' panicked at src/lib.rs:7:3:"),
+    ),
+    "gcc, clang, javac, mypy, MSBuild and other compilers": (
+        Rule(FINDING, r"\d[)\]]?(?::| -) (?:fatal )?«error»(?:\[\w+\]| [A-Z]+\d+)?:", "a.c:3:9: error: no member"),
+        Rule(FINDING, r"^«error\[»\w+\]:", "error[E0308]: mismatched types"),
+        Rule(FINDING, r"«undefined reference|multiple definition of»", "a.c:(.text+0x5): undefined reference to `f'"),
+        Rule(FINDING, r"^«e: »\S+:\d", "e: file:///src/Cart.kt:3:9 Unresolved reference: total"),
+        Rule(HARMLESS, r"\d«: note: »", "a.c:1:5: note: expected 'int' but argument is of type 'char *'"),
+        Rule(WARNING, r": «warning»(?: [A-Z]+\d+)?: ", "a.c:2:7: warning: unused variable 'n'"),
+        Rule(FATAL, r"(?i)«sanitizer:»", "==7==ERROR: AddressSanitizer: heap-use-after-free"),
+        Rule(DIAGNOSTIC, r"^[\w./\\-]++:\d+:\d*«\d: »(?! )", "cmd/main.go:88:2: ineffectual assignment to ctx"),
+    ),
+    "make, CMake, CTest and GoogleTest": (
+        Rule(TEST, r"^\[  «FAILED»  \] (?P<name>[^\s,]+).* \(\d+ ms\)$", "[  FAILED  ] Cart.Adds (0 ms)", EARLIER),
+        Rule(TEST, r"#\d+: (?P<name>\S+) \.*«\*\*\*»\w", "1/2 Test #1: cart ...***Failed  0.01 sec", SECTION),
+        Rule(TEST, r"^\t *\d+ - (?P<name>\S+) \(«Failed|Timeout|SEGFAULT»\)", "\t  1 - cart (Failed)", ELSEWHERE),
+        Rule(ERROR, r"^«CMake Error»", "CMake Error at CMakeLists.txt:4 (find_package):"),
+        Rule(EXIT, r"«: \*\*\* »", "make: *** [Makefile:2: all] Error 1"),
+    ),
+    "Maven and Gradle": (
+        Rule(TEST, r"^(?:\[ERROR\] )?(?!Tests run|\[)(?P<name>\S+) .*«<<< »[FE]", "a.T.b -- 1 s <<< ERROR!", SECTION),
+        Rule(TEST, r"^«\[ERROR\]   »(?P<name>[A-Z][\w$]*\.\w[^\s:]*)\S* (?P<said>.*)", "[ERROR]   T.b:9 no", ELSEWHERE),
+        Rule(TEST, r"^(?P<name>\w.* > .*)« FAILED»$", "CartTest > adds() FAILED"),
+        Rule(PASSED, r"«Failures: \d, Errors: \d»(?<=0, Errors: 0)", "Tests run: 4, Failures: 0, Errors: 0"),
+        Rule(HARMLESS, r"^\[ERROR\] «To see the full|Re-run Maven|For more inf|\[Help |-> \[Help»", "[ERROR] [Help 1]"),
+        Rule(HARMLESS, r"^\[ERROR\] «Please refer to »", "[ERROR] Please refer to dump files"),
+        Rule(FINDING, r"^«\[ERROR\] »\S+:\[\d+,\d+\] ", "[ERROR] /src/Cart.java:[3,9] cannot find symbol"),
+        Rule(SUMMARY, r"(?i)\b«build failed|build failure»\b", "BUILD FAILED in 3s"),
+        Rule(TALLY, r"«BUILD SUCCESS»", "[INFO] BUILD SUCCESS"),
+        Rule(ERROR, r"«Exception in thread|What went wrong:»", "* What went wrong:"),
+        Rule(FATAL, r"(?i)\b«caused by:»", "Caused by: java.io.IOException: wrong password"),
+    ),
+    "dotnet test and XCTest": (
+        Rule(TEST, r"^\s*«Failed »(?P<name>\S.*) \[[^]]*s\]$", "  Failed Cart.Adds [14 ms]", SECTION),
+        Rule(TEST, r"^Test [Cc]ase '(?P<name>.*)«' failed»", "Test Case 'Cart.adds' failed (0.1 seconds)", EARLIER),
+        Rule(PASSED, r"«' passed \(»", "Test Case 'Cart.error' passed (0.1 seconds)"),
+    ),
+    "RSpec, Minitest, PHPUnit and ExUnit": (
+        Rule(TEST, r"^«rspec \./»\S+ (?:# )?(?P<name>.*)", "rspec ./a_spec.rb:5 # Cart adds", ELSEWHERE),
+        Rule(TEST, r"^\s*\d*«\d\) »(?P<name>(?:Failure|Error):$|\S+(?:::|#)\w.*)", "1) CartTest::testAdds", SECTION),
+        Rule(TEST, r"^ {2,8}\d*«\d\) »(?P<name>\S.*)", "  1) Cart adds an item"),
+    ),
+    "pre-commit": (Rule(TEST, r"^(?P<name>.*?)\.*\.\.«\.Failed|\. Failed»$", "mypy........Failed", ELSEWHERE),),
+    "Docker": (Rule(TEST, r"^« > \[»(?P<name>[^]]+\] .+):$", " > [build 2/4] RUN make:", SECTION),),
+    "security scanners": (
+        Rule(ERROR, r"(?i)\b«severity»\W{1,4}(?:high|critical)\b", "Severity: High"),
+        Rule(ERROR, r"(?i)^«│ high|│ critical»\b", "│ high │ Prototype pollution │"),
+    ),
+    "shells and the kernel": (
+        Rule(HARMLESS, r"^\s*«echo |printf |if |elif |set |trap |\$ »", 'echo "error: no file"'),
+        Rule(FATAL, r"(?i)«segmentation fault|core dumped|illegal instruction|bus error»", "Illegal instruction"),
+        Rule(FATAL, r"\b«SIGSEGV|SIGABRT|SIGKILL|SIGBUS|SIGILL|SIGFPE»\b", "worker 3 ended on SIGKILL"),
+        Rule(FATAL, r"(?i)«out of memory|no space left|oomkilled»", "write: No space left on device"),
+        Rule(FATAL, r"\b«Killed»(?:$|  )", "run.sh: line 4:  77 Killed"),
+        Rule(EXIT, r"(?i)\b«exit»(?:ed|ing)?(?: with)?(?: exit)? (?:code|status)\W{0,3}[1-9]", "exit status 2"),
+        Rule(EXIT, r"«non-zero exit|non-zero code|non-zero status»", "returned a non-zero code: 1"),
+    ),
+    "any program": (
+        Rule(TEST, r"^\W*«FAIL»(?:ED)?\b(?!\t| \(\w+=)[\W\d]*(?:[\d.]+s\] )?(?P<name>\w.*)", "FAIL: adds an item"),
+        Rule(TEST, r"^\W*+(?P<name>.+?)\W*\b«FAIL»(?:ED)?(?:\W*$|\]| +\[| in \d)", "//cart:test   FAILED in 0.3s"),
+        Rule(PASSED, r"^\W{0,12}«ok|OK|PASS|Passed»\b(?!: +\d)", "ok 4 - reports an error"),
+        Rule(PASSED, r"\.\.\. *«ok|Passed»(?:$| +\d)", "test reports_error ... ok"),
+        Rule(WARNING, r"(?i)^\W*+«warn»(?:ing)?\b(?!: DATA RACE|: \w+Sanitizer)", "warning: unused import"),
+        Rule(WARNING, r"\b«WARN»(?:ING)?\b(?!: DATA RACE|: \w+Sanitizer)", "app WARN the cache is cold"),
+        Rule(
+            SUMMARY,
+            r"(?i)(?<![\w:.-])[1-9]\d* (?:of \d+ )?(?:\w+ )?«fail|error|problem|offense»(?:s|ed|ures?|ing)?\b(?!:)",
+            "2 failed, 40 passed",
+        ),
+        Rule(SUMMARY, r"(?i)\b«failures|errors|failed»[:=] *[1-9]\d*\b", "FAILED (failures=2)"),
+        Rule(FATAL, r"(?i)\b«fatal»(?: error)?[:\]]", "fatal: not a git repository"),
+        Rule(FATAL, r"\b«FATAL|CRITICAL»\b", "db CRITICAL the pool is gone"),
+        Rule(ERROR, rf"(?i){_W}«error»{_W_END} ?(?:[:\]!]|\[\w+\]| [A-Z]+\d+|  )", "│ Error: Invalid reference"),
+        Rule(ERROR, rf"{_W}«ERROR|ERR!|SEVERE»{_W_END}", "db ERROR the pool is empty"),
+        Rule(ERROR, r"^«E: |e: »", "E: Unable to locate package cart"),
+        Rule(ERROR, r"^\s*«error»\s", "error Command was not run."),
+        Rule(ERROR, r"\w«Error|Exception|Failure»(?::\s|:?$| \[| at )", "KeyError: 'price'"),
+        Rule(ERROR, r"«level»\W{1,4}(?:error|fatal)", '{"level":"error","msg":"no route"}'),
+        Rule(ERROR, r"«错误|エラー|오류»", "错误:找不到文件"),
+        Rule(ERROR, r"(?i)«fehler|erreur|ошибка» ?:", "Fehler: Datei fehlt"),
+        Rule(
+            ASSERTION, r"(?i)^\s*«expected|received|actual|assert»(?:ion)?\b(?! =|[.\[(]| \d+ of )", "Expected: 33.34"
+        ),
+        Rule(ASSERTION, r"(?i)\b«assert»\w* (?:\S+ ){0,5}failed", "a: a.c:4: main: Assertion `n > 0' failed."),
+        Rule(ASSERTION, r"(?i)\b«expected»\b.{0,200}\b(?:but|got|found|to)\b", "total: expected 3 but was 4"),
+        Rule(TALLY, r"\b\d+ (?:\w+ )?«passed|passing|examples,|warnings|packages»", "40 passed in 1.2s"),
+        Rule(TROUBLE, rf"(?i){_W}«failed|denied|refused|timed out|forbidden|unauthorized»{_W_END}", "access denied"),
+        Rule(TROUBLE, rf"(?i){_W}«aborted|crashed|deadlock|mismatch»{_W_END}", "the worker crashed"),
+        Rule(TROUBLE, r"(?i)\b«cannot|can't|could not|couldn't|unable to|no such»\b", "couldn't connect to db"),
+        Rule(TROUBLE, r"(?i)\b«not found|not allowed|not accessible|not permitted»\b", "sh: 1: tsc: not found"),
+        Rule(TROUBLE, r"(?i)\b«was cancel»l?ed\b", "The operation was canceled."),
+        Rule(TROUBLE, r"«失败|失敗|실패|échec»", "构建失败"),
+        Rule(
+            MENTION,
+            rf"(?i){_W}«error|fail|exception|invalid|missing|unexpected|unresolved|conflict»(?:s|ures?|ing)?{_W_END}",
+            "the key is missing",
+        ),
+    ),
+}

@@ -1,0 +1,42 @@
+"""A command's saved output as a corpus. Pages are read again when they are needed, so any size fits in memory."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
+from typing import IO
+
+from ..files import masking
+from ..files.masking import keys
+from . import clean
+from .corpus import Content, Corpus, content_of, has_long_line
+
+_PAGE = 64 * 1024
+_PAGES_AT_HAND = 24
+
+
+def corpus_of(output: IO[bytes]) -> Corpus:
+    """Only the secrets that a single line would not give away are masked. Mask each line that is shown."""
+    (corpus := Corpus()).add_pages("", _pages(output))
+    return corpus
+
+
+def _pages(output: IO[bytes]) -> Iterator[tuple[Sequence[int], Callable[[], Content]]]:
+    load = lru_cache(_PAGES_AT_HAND)(partial(_content, output))
+    start, number = 0, 1
+    while output.seek(start) == start and (data := output.read(_PAGE) + output.readline(_PAGE)):
+        page = partial(load, start, start + len(data), number)
+        yield page().numbers, page
+        start, number = start + len(data), number + data.count(b"\n")
+
+
+def _content(output: IO[bytes], start: int, end: int, number: int) -> Content:
+    output.seek(first := max(0, start - keys.REACH))
+    before, data, after = output.read(start - first), output.read(end - start), output.read(keys.REACH)
+    text = _text(data)
+    is_cut = before[-1:] not in b"\n" or (after and not data.endswith(b"\n"))
+    if is_cut or has_long_line(text) or keys.may_be_in((before + data + after).decode("latin-1")):
+        text = masking.mask_between(_text(before), text, _text(after))
+    return content_of(text.removesuffix("\n"), number)
+
+
+def _text(data: bytes) -> str:
+    return clean.plain(data.decode(errors="replace"))

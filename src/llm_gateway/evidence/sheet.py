@@ -1,0 +1,45 @@
+"""The text of a digest: numbered lines in the order of the output, and notes in square brackets."""
+
+from collections.abc import Sequence
+
+from .selection import Quote
+
+_CLOSING_CHARS = 70
+
+
+class Sheet:
+    """Takes lines for as long as they fit."""
+
+    def __init__(self, heading: str, max_chars: int) -> None:
+        self._heading = heading
+        self._quotes: dict[int, Quote] = {}
+        self._notes: dict[int, str] = {}
+        self.room = max_chars - len(heading) - _CLOSING_CHARS
+
+    @property
+    def shown(self) -> int:
+        return len({quote.line.number for quote in self._quotes.values()})
+
+    def add(self, quotes: Sequence[Quote], note: str = "") -> bool:
+        """All of them, or none. The note stands above the first, in place of any that it had."""
+        new = {quote.line.position: quote for quote in quotes if quote.line.position not in self._quotes}
+        first = min(quote.line.position for quote in quotes)
+        chars = sum(len(_numbered(quote)) + 1 for quote in new.values())
+        if note:
+            chars += len(note) - len(self._notes[first]) if first in self._notes else len(note) + 1
+        if chars > self.room:
+            return False
+        self.room -= chars
+        self._quotes |= new
+        self._notes |= {first: note} if note else {}
+        return True
+
+    def text(self, closing: str) -> str:
+        lines = [self._heading]
+        for position, quote in sorted(self._quotes.items()):
+            lines += [self._notes.get(position, ""), _numbered(quote)]
+        return "\n".join(filter(None, [*lines, closing]))
+
+
+def _numbered(quote: Quote) -> str:
+    return f"{quote.line.number}: {quote.text}"

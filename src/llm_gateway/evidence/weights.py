@@ -1,0 +1,71 @@
+"""Every weight of the ranking. After changing one, run `benchmarks/ranking.py` and the digests' benchmark."""
+
+from .failures.rules import Sign
+
+SIGNS: dict[Sign | None, float] = {
+    Sign.END: 9.5,  # It says that the run failed, and where.
+    Sign.FATAL: 9.2,  # Nothing goes on after it.
+    Sign.TEST: 9.0,
+    Sign.FINDING: 9.0,
+    Sign.ERROR: 8.8,  # Programs also log errors that they get over.
+    Sign.SUMMARY: 8.5,  # It tells how much failed, but not why.
+    Sign.ASSERTION: 7.5,
+    Sign.EXIT: 7.0,
+    Sign.DIAGNOSTIC: 6.5,  # It may be only a hint.
+    Sign.TROUBLE: 5.5,  # Its words are everyday words.
+    Sign.JOB: 5.0,
+    Sign.MENTION: 3.5,
+    Sign.TALLY: 2.0,
+    Sign.WARNING: 1.5,  # Runs that pass have them too.
+}
+
+
+class Weight:
+    TELLING = SIGNS[Sign.TROUBLE]  # From this sign up, a line is shown with its trace.
+
+    # Factors for where a sign stands.
+    AFTER_THE_END = 0.35  # What follows the failed step is clean-up.
+    EARLIER_STEP = 0.7  # That step passed, though a later one may report its failures.
+    FAR_FROM_THE_END = 0.6  # What made a step fail mostly comes just before its end...
+    NEAR_LINES = 300  # ...and this many lines from it, two thirds of that advantage are gone.
+    FAILED_TEST = 0.9  # A failed test or a compiler's error counts wherever in the step it is.
+    AMONG_PASSED_TESTS = 0.5  # Tests log errors on purpose.
+    INSIDE = 0.5  # The failure that it is part of speaks for it.
+    ONLY_A_NAME = 0.6  # Beside failures that are explained, a bare list of names adds little.
+    FIRST_OF_A_CASCADE = 1.2  # Of many errors of one kind, the first is the likeliest cause of the rest.
+    FREQUENT = 0.2  # Added for each tenfold of a cause's count: mending it mends the most.
+
+    # Factors for what is shown with a line.
+    BLOCK = 0.75  # Its trace or its body.
+    VARIANT = 0.5  # Another failure of the same cause, in other words. It shows what varies.
+    NEIGHBOUR = 0.45  # A line next to it, which may be unrelated...
+    NEXT_NEIGHBOUR = 0.6  # ...and the next one more so.
+    PADDING = 0.16  # Frames of libraries and test runners: the fault is seldom there.
+
+    # Scores of the lines that lead up to a step's end, whatever they say.
+    LAST_WORDS = 6.5  # Above everyday words of trouble, below any error.
+    COMMAND = 6.5
+    SCRIPT = 4.5
+    FURTHER = 0.93  # For each line further from the end, or from the command.
+    SEVERAL_LOGS = 0.7  # They cannot all have their last words.
+
+    # What is left of a passage's score when all its words have been shown already.
+    STALE_FAILURE = 0.2  # Many failures differ only in a number.
+    STALE_ANSWER = 0.5  # So do many answers to another question, but each may be wanted.
+    STALE_LEAD_UP = 0.6  # It matters for where it stands.
+    NOVELTY = 0.5  # The power of the share of new words: one new name makes a line worth reading.
+
+    # What each passage that is shown adds to the divisor of those like it.
+    SAME_WORDS = 0.04
+    SAME_SIGN = 0.05
+    SAME_FAMILY = 0.25  # So that the commonest kind of error does not bury the rarest.
+    SAME_ASIDE = 0.25
+
+    FREE_CHARS = 100  # An ordinary line. A longer passage is divided by its length in these...
+    LENGTH = 0.25  # ...to this power: 16 lines must be worth twice as much as one.
+    LARGEST_BLOCK = 0.6  # Of the budget. A longer trace would leave no room for the summary.
+    WHOLE_BLOCKS = 0.4  # Of the budget. Up to here traces are shown whole, however long, and the best always is.
+
+    # The least gain that a digest shows. Claude pays for every line, so the budget is a limit and not a goal.
+    WORTH_SHOWING = 0.7
+    WORTH_ADDING = 3.6  # Once failed tests or a compiler have said what is wrong: above a mere mention.
