@@ -48,7 +48,9 @@ def cargo() -> list[Case]:
     fixed = Edit("src/stock.rs", "let previous = n;", "n += 1;", ("immutable argument `n`", "stock.rs:$line"))
     gone = Edit("src/base.rs", "fn convert(", "fn exchange(", ("cannot find function `convert`",))
     more = Edit("src/base.rs", "rounded(n: i64)", "rounded(n: i64, _to: u8)", ("takes 2 arguments but 1",))
-    deep = Edit("src/ledger.rs", "base::checked(n) * 2\n", "ledger_net_total(n)\n", ("overflowed its stack", "ledger_net"))
+    deep = Edit(
+        "src/ledger.rs", "base::checked(n) * 2\n", "ledger_net_total(n)\n", ("overflowed its stack", "ledger_net")
+    )
     return [
         project.broken("pass"),
         project.broken("1", kind),
@@ -60,8 +62,18 @@ def cargo() -> list[Case]:
 
 def java() -> list[Case]:
     folder = "src/main/java/shop"
-    kind = Edit(f"{folder}/Invoice.java", "(n) * 9", "(n) * 9.5", ("lossy conversion", "Invoice.java:$line | Invoice.java:[$line"))
-    name = Edit(f"{folder}/Coupon.java", "(n) * 12", "(count) * 12", ("variable count", "Coupon.java:$line | Coupon.java:[$line"))
+    kind = Edit(
+        f"{folder}/Invoice.java",
+        "(n) * 9",
+        "(n) * 9.5",
+        ("lossy conversion", "Invoice.java:$line | Invoice.java:[$line"),
+    )
+    name = Edit(
+        f"{folder}/Coupon.java",
+        "(n) * 12",
+        "(count) * 12",
+        ("variable count", "Coupon.java:$line | Coupon.java:[$line"),
+    )
     gone = Edit(f"{folder}/Base.java", "int convert(", "int exchange(", ("method convert(int)",))
     leave = Edit(f"{folder}/Ledger.java", "return Base", "System.exit(3); return Base", ("VM terminated", "LedgerTest"))
     sources = " ".join(f"{folder}/{module.title()}.java" for module in ["base", *MODULES])
@@ -75,15 +87,24 @@ def java() -> list[Case]:
 
 
 def cmake() -> list[Case]:
-    command = "ctest --build-and-test . build --build-generator 'Unix Makefiles' --test-command ctest --output-on-failure"
+    command = (
+        "ctest --build-and-test . build --build-generator 'Unix Makefiles' --test-command ctest --output-on-failure"
+    )
     project = sound("ctest", command, CPP)
     wrong = Edit("invoice.hpp", "(n) * 9", "(n) * 8", ("invoice_gross_limit_is_right",))
-    throws = Edit("coupon.hpp", "int previous = n;", 'throw std::range_error("coupon has expired");', ("coupon has expired",))
+    throws = Edit(
+        "coupon.hpp", "int previous = n;", 'throw std::range_error("coupon has expired");', ("coupon has expired",)
+    )
     crash = Edit("stock.hpp", "int previous = n;", "*(volatile int *)0 = n;", ("stock (SEGFAULT)",))
     shared = Edit("base.hpp", "return n;", "return n + 1;", ("_net_fee_is_right",))
     include = Edit("ledger.hpp", "#include <stdexcept>", "#include <algorithm>\n#include <list>")
     sort = "std::list<int> all{n}; std::sort(all.begin(), all.end());"
-    template = Edit("ledger.hpp", "int previous = n;", sort, ("no match for ‘operator-’ | no match for 'operator-'", "ledger.hpp:$line"))
+    template = Edit(
+        "ledger.hpp",
+        "int previous = n;",
+        sort,
+        ("no match for ‘operator-’ | no match for 'operator-'", "ledger.hpp:$line"),
+    )
     return [
         project.broken("1", wrong),
         project.broken("3", wrong, throws, crash),

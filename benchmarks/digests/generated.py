@@ -12,7 +12,9 @@ from .toolbox import Toolbox
 
 MODULES = ["audit", "basket", "catalog", "coupon", "invoice", "ledger"]
 MODULES += ["parcel", "payout", "refund", "stock", "tariff", "voucher"]
-ACTIONS = [f"{a}_{b}" for a, b in product(("net", "gross", "daily", "peak"), ("total", "fee", "limit", "share", "cost"))]
+ACTIONS = [
+    f"{a}_{b}" for a, b in product(("net", "gross", "daily", "peak"), ("total", "fee", "limit", "share", "cost"))
+]
 FUNCTIONS = [f"{module}_{action}" for module, action in product(MODULES, ACTIONS)]
 HELPERS = ["convert", "rounded", "checked"]
 CALLERS = {"convert": FUNCTIONS[1::4], "rounded": FUNCTIONS[2::6][:39]}

@@ -110,7 +110,7 @@ RUST = Language(
 POM = """<project><modelVersion>4.0.0</modelVersion>
 <groupId>shop</groupId><artifactId>shop</artifactId><version>1.0</version>
 <properties><maven.compiler.source>17</maven.compiler.source><maven.compiler.target>17</maven.compiler.target>
-</properties>
+<trimStackTrace>false</trimStackTrace></properties>
 <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency>
 </dependencies>
 <build><plugins>
@@ -145,7 +145,12 @@ JAVA = Language(
 )
 
 RUBY = Language(
-    source=("lib/$module.rb", "${imports}module $Module", "\n  def self.$name(n)\n    $first\n    $value\n  end\n", "end\n"),
+    source=(
+        "lib/$module.rb",
+        "${imports}module $Module",
+        "\n  def self.$name(n)\n    $first\n    $value\n  end\n",
+        "end\n",
+    ),
     tests=(
         "spec/${module}_spec.rb",
         "require '$module'\n\nRSpec.describe $Module do",

@@ -24,7 +24,9 @@ def toolz() -> list[Case]:
     drop = Edit(file, "islice(seq, n, None)\n", "islice(seq, n + 1, None)\n", ("test_drop",))
     counts = Edit(file, "return dict(d)", "return dict(counts)", ("name 'counts' is not defined", "itertoolz.py:$line"))
     keys = Edit("toolz/dicttoolz.py", "d.keys()), d.values()", "d.keys()), d.vals()", ("'vals'", "dicttoolz.py:$line"))
-    factory = Edit("toolz/dicttoolz.py", "kwargs.pop('factory', dict)", "kwargs.pop('factory')", ("KeyError: 'factory'",))
+    factory = Edit(
+        "toolz/dicttoolz.py", "kwargs.pop('factory', dict)", "kwargs.pop('factory')", ("KeyError: 'factory'",)
+    )
     call = Edit("toolz/functoolz.py", "return self._partial(*args", "return self._part(*args", ("attribute '_part'",))
     missing = Edit(file, "import heapq", "import heapqueue", ("No module named 'heapqueue'", "itertoolz.py:$line"))
     fixture = Edit("toolz/tests/test_itertoolz.py", "test_nth():", "test_nth(rows):", ("fixture 'rows' not found",))
@@ -73,7 +75,9 @@ def rxjs() -> list[Case]:
     lift = Edit("src/internal/util/lift.ts", "function operate<", "function operator<", ("'operate'",))
     eslint = replace(project, name="eslint", held_out=True, unpack=copy_of("node/node_modules/rxjs/dist/esm", "src"))
     rules = "--rule no-undef:2 --rule no-unused-vars:1 --rule curly:1 --rule no-param-reassign:1"
-    eslint = replace(eslint, command=f"eslint --no-eslintrc --env es2020,browser --parser-options sourceType:module {rules} src")
+    eslint = replace(
+        eslint, command=f"eslint --no-eslintrc --env es2020,browser --parser-options sourceType:module {rules} src"
+    )
     undefined = [
         Edit(f"{folder}/map.js", "index++", "idx++", ("'idx' is not defined", "operators/map.js")),
         Edit(f"{folder}/take.js", "++seen", "++taken", ("'taken' is not defined", "operators/take.js")),
@@ -105,6 +109,7 @@ def go_library() -> list[Case]:
     move = Edit("list/list.go", "l.move(e, mark.prev)", "l.move(e, mark)", ("TestMove", "list_test.go:"))
     lines = Edit("csv/reader.go", "r.numLine++", "r.numLine += 2", ("TestRead/", "reader_test.go:"))
     width = Edit("tabwriter/tabwriter.go", "b.padding = padding", "b.padding = padding + 1", ("tabwriter_test.go:",))
+    trim = Edit("csv/reader.go", "if r.TrimLeadingSpace {", "if false {", ("TestRead/Trim", "reader_test.go:"))
     hang = Edit("list/list.go", "l.move(e, mark.prev)", "select {}", ("test timed out", "list.go:$line"))
     build = Edit("list/list.go", "l.len--", "l.size--", ("l.size undefined", "list.go:$line"))
     return [
@@ -112,7 +117,7 @@ def go_library() -> list[Case]:
         project.broken("100", lines, move, width),
         verbose.broken("pass"),
         verbose.broken("1", move),
-        verbose.broken("3", quote, move, replace(width, new="b.padding = padding + minwidth/20 + tabwidth/8")),
+        verbose.broken("3", quote, move, trim),
         verbose.broken("100", lines, move, width),
         verbose.broken("timeout", hang, held_out=True),
         verbose.broken("build", build, quote, held_out=True),
@@ -128,7 +133,9 @@ def lua() -> list[Case]:
         Edit("makefile", " -DLUA_USE_READLINE", "").apply(project)
 
     project = Project("make", "make -k", "Lua", unpack)
-    member = Edit("lgc.c", "g->gcstate = GCSpropagate", "g->state = GCSpropagate", ("member named ‘state’", "lgc.c:$line"))
+    member = Edit(
+        "lgc.c", "g->gcstate = GCSpropagate", "g->state = GCSpropagate", ("member named ‘state’", "lgc.c:$line")
+    )
     name = Edit("lstring.c", "h ^= ((h<<5)", "hash ^= ((h<<5)", ("‘hash’ undeclared", "lstring.c:$line"))
     header = Edit("lmathlib.c", "<math.h>", "<maths.h>", ("maths.h: No such file", "lmathlib.c:$line"))
     field = Edit("lstate.h", "  CallInfo *ci;", "  CallInfo *call;", ("no member named ‘ci’",))

@@ -31,6 +31,7 @@ class Toolbox:
             shutil.unpack_archive(archive, archive.parent)
         run("npm", "install", "--silent", "--prefix", "node", *NODE_PACKAGES)
         run("micromamba", "create", "-qy", "-p", str(self.folder / "conda"), "-c", "conda-forge", "go-nocgo")
+        shutil.copytree("/usr/share/maven-repo", self.folder / "maven-repo", dirs_exist_ok=True)
 
     def environment(self, home: Path) -> dict[str, str]:
         ours = [str(self.folder / name) for name in ("python/bin", "node/node_modules/.bin", "conda/bin")]
