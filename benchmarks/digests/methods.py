@@ -9,7 +9,6 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from llm_gateway import settings
-from llm_gateway.claude import showing
 from llm_gateway.tasks import digesting
 
 from .cases import Case
@@ -30,11 +29,12 @@ class Shown:
 
 
 def claude_code(log: Log) -> Shown:
-    text = log.text[: showing.WHOLE_SUCCESS] if log.status else log.text
-    size = showing.shown(len(text), failed=bool(log.status))
-    if log.status and size < len(text):
-        return Shown(text[: size // 2] + text[-size // 2 :], log.status)
-    return Shown(text[:size], log.status)
+    """As version 2.1 cuts an output, less its own remarks."""
+    text = log.text
+    if not log.status:
+        return Shown(text if len(text) <= 30_000 else text[:2_000], 0)
+    start = text[:30_000]
+    return Shown(text if len(text) <= 10_000 else start[:5_000] + start[-5_000:], log.status)
 
 
 def tail(log: Log) -> Shown:
