@@ -115,7 +115,7 @@ def cmake() -> list[Case]:
 
 def scripts() -> list[Case]:
     mypy, jest = sound("mypy", "mypy shop", TYPED_PYTHON), sound("jest", "jest", JEST)
-    kind = Edit("shop/invoice.py", "(n) * 9", "(n) * 9.5", ("Incompatible return value", "invoice.py:$line"))
+    kind = Edit("shop/invoice.py", "(n) * 9", "(n) * 9.5", ("Incompatible return value", "invoice.py:$line | L$line:"))
     gone = Edit("shop/base.py", "def convert(", "def exchange(", ('no attribute "convert"',))
     more = Edit("shop/base.py", "rounded(n: int)", "rounded(n: int, to: int)", ('Missing positional argument "to"',))
     path = Edit("src/ledger.js", "'./base'", "'./bases'", ("Cannot find module './bases'", "ledger.js"))

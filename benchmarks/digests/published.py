@@ -19,7 +19,8 @@ def copy_of(source: str, to: str = ".", files: dict[str, str] | None = None) -> 
 
 
 def toolz() -> list[Case]:
-    project = Project("pytest-toolz", "python -m pytest toolz", "toolz", copy_of("sdists/toolz-0.12.1"))
+    unpack = copy_of("sdists/toolz-0.12.1", files={"conftest.py": ""})  # So that pytest finds the package.
+    project = Project("pytest-toolz", "pytest toolz", "toolz", unpack)
     file = "toolz/itertoolz.py"
     drop = Edit(file, "islice(seq, n, None)\n", "islice(seq, n + 1, None)\n", ("test_drop",))
     counts = Edit(file, "return dict(d)", "return dict(counts)", ("name 'counts' is not defined", "itertoolz.py:$line"))
