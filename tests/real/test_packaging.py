@@ -23,8 +23,8 @@ def run(*command, **options):
 def packages(tmp_path_factory):
     root = tmp_path_factory.mktemp("packages")
     repository = root / "repository"
-    unwanted = shutil.ignore_patterns(".*", "__pycache__", "vendor", "models", "bin", "dist")
-    shutil.copytree(CHECKOUT, repository, ignore=unwanted)
+    unwanted = {".git", ".venv", "vendor", "models", "bin", "dist"}
+    shutil.copytree(CHECKOUT, repository, ignore=lambda folder, _: unwanted if Path(folder) == CHECKOUT else ())
     for arguments in (["init"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=", "commit", "-m", "Test"]):
         run("git", *arguments, cwd=repository, capture_output=True, env={"PATH": os.environ["PATH"]})
     cache = f"--cache-dir={root / 'cache'}"
