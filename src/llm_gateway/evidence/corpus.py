@@ -16,7 +16,7 @@ if TYPE_CHECKING:  # It brings asyncio, which a digest has no time to load.
     from ..progress import Progress
 
 _PAGE = 64 * 1024
-_PAGES_AT_HAND = 24
+PAGES_AT_HAND = 24
 _LONGEST_LINE = 4000
 _FRAGMENT, _OVERLAP = 1200, 200
 _REDRAW = re.compile(r"[^\r]+\r?")
@@ -65,9 +65,9 @@ class Corpus:
         self.pages: list[Page] = []
         self.size = 0
         self._starts: list[int] = []
-        self._content = lru_cache(_PAGES_AT_HAND)(lambda index: self.pages[index].load())
-        self._split = lru_cache(_PAGES_AT_HAND)(lambda index: self._content(index).text.split("\n"))
-        self.texts = lru_cache(_PAGES_AT_HAND)(self._texts)
+        self._content = lru_cache(PAGES_AT_HAND)(lambda index: self.pages[index].load())
+        self._split = lru_cache(PAGES_AT_HAND)(lambda index: self._content(index).text.split("\n"))
+        self.texts = lru_cache(PAGES_AT_HAND)(self._texts)
         self.line = lru_cache(50_000)(self._line)
 
     @property

@@ -1,6 +1,6 @@
 """What is worth reading of a command's output: why it failed, or what it warned of, and how it ended."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import IO
@@ -9,12 +9,13 @@ from ..files.masking import mask
 from . import clean
 from .corpus import Corpus, Line
 from .failures import wording
-from .failures.causes import Cause, Failure, Setting, Survey, name_of
+from .failures.causes import TITLE_LINES, Cause, Failure, Setting, Survey, name_of
 from .failures.explanation import Explanation
 from .failures.rules import Sign
 from .failures.signs import sign_of
+from .oddities import odd_lines
 from .output import corpus_of
-from .selection import FAILURE_WIDTH, Choice, Passage, Quote, Quoter, Ranking
+from .selection import FAILURE_WIDTH, Choice, Passage, Quoter, Ranking
 from .sheet import Sheet
 from .weights import Weight
 
@@ -26,6 +27,8 @@ _NAME_CHARS = 120
 _FEW_NAMES, _MANY_NAMES, _ALL_NAMES = 100, 400, 1500  # In characters.
 _MOST_WARNINGS, _MOST_ERRORS = 12, 6
 _MOST_MISFITS = 20
+_MOST_ODD_LINES = 20
+_ONLY_THAT = frozenset({Sign.END, Sign.SUMMARY, Sign.EXIT})  # They say that it failed, and not why.
 _ERRORS = frozenset({Sign.END, Sign.TEST, Sign.FINDING, Sign.FATAL, Sign.ERROR, Sign.DIAGNOSTIC})
 _AT_A_PLACE = frozenset({Sign.FINDING, Sign.DIAGNOSTIC, Sign.WARNING})
 _NOT_COUNTED = frozenset({Sign.SUMMARY, Sign.TALLY, Sign.MENTION})
@@ -63,7 +66,8 @@ class _Writer:
         self._corpus, self._sheet, self._quoter = corpus, sheet, quoter
         self._survey = Survey(corpus, lambda _: None)
         self._explanation = Explanation(corpus, self._survey)
-        self._stated: dict[Cause, list[Quote]] = {}
+        self._stated: dict[Cause, int] = {}
+        """With the position of its note."""
 
     def failure(self) -> str:
         explanation = self._explanation
@@ -71,15 +75,14 @@ class _Writer:
         # A CI log has other steps, and what matters may be in any of them.
         is_explained = definite and not explanation.steps.are_marked
         passages = list(explanation.of_causes() if is_explained else explanation.passages())
+        if all(each.score < Weight.TELLING for each in explanation.suspects if each.cause.sign not in _ONLY_THAT):
+            odd = map(self._corpus.line, odd_lines(self._corpus)[:_MOST_ODD_LINES])
+            passages += [Passage([line], Weight.ODD_LINE, "odd") for line in odd if not sign_of(line.text)]
         if not explanation.steps.are_marked:
             self._add_ending(Sign.SUMMARY)
-        ranking = Ranking(
-            [each for each in passages if each not in explanation.padding], self._quoter, self._sheet.room
-        )
-        self._add_choices(self._causes_first(ranking), Weight.WORTH_ADDING if is_explained else Weight.WORTH_SHOWING)
-        for cause, quotes in self._stated.items():
-            if cause.sign is Sign.TEST or cause.sign in _AT_A_PLACE:
-                self._sheet.add(quotes, self._note(cause, _ALL_NAMES if cause.is_mixed else _MANY_NAMES))
+        self._add_best(passages, Weight.WORTH_ADDING if is_explained else Weight.WORTH_SHOWING)
+        for cause, position in self._stated.items():
+            self._sheet.add([], self._note(cause, _ALL_NAMES if cause.is_mixed else _MANY_NAMES), position)
         return self._closing(definite, "cause of failure", "causes of failure")
 
     def success(self) -> str:
@@ -91,7 +94,7 @@ class _Writer:
             first = cause.failures[0]
             line = self._corpus.line(first.position)
             places = [each for each in self._corpus.after(line, 1) if each.text.lstrip().startswith("-->")]
-            self._state(cause, [line, *places], first.symptom.start)
+            self._state(cause, first, [line, *places, *self._explanation.message(first)])
         if any(cause not in self._stated for cause in errors):
             return self._closing([*errors, *warnings], "error or warning", "errors and warnings")
         return self._closing(warnings, "kind of warning", "kinds of warning")
@@ -118,23 +121,34 @@ class _Writer:
     def _is_definite(self, passage: Passage | None) -> bool:
         return passage in self._explanation.anchors and self._explanation.anchors[passage].is_definite
 
-    def _add_choices(self, choices: Iterable[Choice], least: float) -> None:
+    def _add_best(self, passages: list[Passage], least: float) -> None:
+        def is_wanted(choice: Choice) -> bool:
+            needed = Weight.WORTH_SHOWING if self._is_definite(choice.passage.follows) else least
+            return choice.gain >= needed or self._is_definite(choice.passage)
+
+        passages = [passage for passage in passages if passage not in self._explanation.padding]
+        choices = Ranking(passages, self._quoter, self._sheet.room).choices(is_wanted)
         taken: set[Passage | None] = {None}
         misfits = 0
-        for passage, quotes, gain in choices:
-            needed = Weight.WORTH_SHOWING if self._is_definite(passage.follows) else least
-            if passage.follows not in taken or (gain < needed and not self._is_definite(passage)):
+        for passage, quotes, _ in self._causes_first(choices):
+            if passage.follows not in taken:
                 continue
-            suspect = self._explanation.anchors.get(passage)
-            if self._state(suspect.cause, passage.lines, passage.focus) if suspect else self._sheet.add(quotes):
+            if suspect := self._explanation.anchors.get(passage):
+                fits = self._state(suspect.cause, suspect.failure, passage.lines)
+            else:
+                fits = self._sheet.add(quotes)
+            if fits:
                 taken.add(passage)
             elif (misfits := misfits + 1) > _MOST_MISFITS:
                 return
 
-    def _state(self, cause: Cause, lines: Iterable[Line], focus: int | None) -> bool:
-        quotes = [self._quoter.quote(line, None if index else focus) for index, line in enumerate(lines)]
-        if fits := self._sheet.add(quotes, self._note(cause, _FEW_NAMES)):
-            self._stated[cause] = quotes
+    def _state(self, cause: Cause, failure: Failure, lines: Sequence[Line]) -> bool:
+        focus = {failure.position: failure.symptom.start}
+        quotes = [self._quoter.quote(line, focus.get(line.position)) for line in lines]
+        positions = [line.position for line in lines]
+        above = failure.position if failure.position in positions and not failure.report else min(positions)
+        if fits := self._sheet.add(quotes, self._note(cause, _FEW_NAMES), above):
+            self._stated[cause] = above
         return fits
 
     def _add_ending(self, *signs: Sign) -> None:
@@ -177,7 +191,8 @@ class _Writer:
     def _name(self, failure: Failure) -> str:
         line, name = self._corpus.line(failure.position), ""
         if failure.symptom.sign is Sign.TEST:
-            name = name_of(failure.symptom, clean.bare(mask(line.raw)))
+            below = (clean.bare(mask(each.raw)).rstrip() for each in self._corpus.after(line, TITLE_LINES))
+            name = name_of(failure.symptom, clean.bare(mask(line.raw)), below)
         elif failure.symptom.sign in _AT_A_PLACE:
             arrows = (each for each in self._corpus.after(line, 1) if each.text.lstrip().startswith("-->"))
             name = wording.place(mask(next(arrows, line).raw)).rpartition("/")[2]

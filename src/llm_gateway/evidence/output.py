@@ -7,10 +7,10 @@ from typing import IO
 from ..files import masking
 from ..files.masking import keys
 from . import clean
-from .corpus import Content, Corpus, content_of, has_long_line
+from .corpus import PAGES_AT_HAND, Content, Corpus, content_of, has_long_line
 
 _PAGE = 64 * 1024
-_PAGES_AT_HAND = 24
+_LONGEST_TOKEN = 8000  # Only a private key is a longer secret.
 
 
 def corpus_of(output: IO[bytes]) -> Corpus:
@@ -20,7 +20,7 @@ def corpus_of(output: IO[bytes]) -> Corpus:
 
 
 def _pages(output: IO[bytes]) -> Iterator[tuple[Sequence[int], Callable[[], Content]]]:
-    load = lru_cache(_PAGES_AT_HAND)(partial(_content, output))
+    load = lru_cache(PAGES_AT_HAND)(partial(_content, output))
     start, number = 0, 1
     while output.seek(start) == start and (data := output.read(_PAGE) + output.readline(_PAGE)):
         page = partial(load, start, start + len(data), number)
@@ -33,9 +33,11 @@ def _content(output: IO[bytes], start: int, end: int, number: int) -> Content:
     before, data, after = output.read(start - first), output.read(end - start), output.read(keys.REACH)
     text = _text(data)
     is_cut = before[-1:] not in b"\n" or (after and not data.endswith(b"\n"))
-    if is_cut or has_long_line(text) or keys.may_be_in((before + data + after).decode("latin-1")):
+    if keys.may_be_in((before + data + after).decode("latin-1")):
         text = masking.mask_between(_text(before), text, _text(after))
-    return content_of(text.removesuffix("\n"), number)
+    elif is_cut or has_long_line(text):
+        text = masking.mask_between(_text(before[-_LONGEST_TOKEN:]), text, _text(after[:_LONGEST_TOKEN]))
+    return content_of(text[:-1] if data.endswith(b"\n") else text, number)
 
 
 def _text(data: bytes) -> str:

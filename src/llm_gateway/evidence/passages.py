@@ -1,19 +1,17 @@
 """Grows the lines that have a question's words into scored passages."""
 
-from collections import Counter
 from collections.abc import Iterator
 
-from . import clean
 from .corpus import Corpus, Line
 from .failures import blocks
 from .failures.signs import sign_of
 from .intent import Intent
+from .oddities import odd_lines
 from .search import DEFINITION, Hit
 from .selection import Passage, grown, surroundings
 from .weights import SIGNS, Weight
 
 _GROWN = 400
-_MOST_SHAPES = 20_000
 
 
 def around(corpus: Corpus, intent: Intent, hits: list[Hit]) -> Iterator[Passage]:
@@ -25,7 +23,7 @@ def around(corpus: Corpus, intent: Intent, hits: list[Hit]) -> Iterator[Passage]
 
 def overview(corpus: Corpus, score: float) -> Iterator[Passage]:
     """For a question whose words are not in the text: the odd lines of a log, the outline of anything else."""
-    for position in _odd_lines(corpus):
+    for position in odd_lines(corpus):
         yield Passage([corpus.line(position)], score * 0.9, "odd")
     step = max(1, corpus.positions // 3000)
     for index, line in enumerate(map(corpus.line, range(0, corpus.positions, step))):
@@ -65,18 +63,3 @@ def _body(corpus: Corpus, line: Line) -> list[Line]:
         else:
             break
     return lines
-
-
-def _odd_lines(corpus: Corpus) -> list[int]:
-    """Lines of a shape that is rare, in a text that mostly repeats itself."""
-    counts: Counter[str] = Counter()
-    where: dict[str, int] = {}
-    for page in corpus.pages:
-        shapes = clean.shape(page.text).split("\n")
-        counts.update(shapes)
-        where.update(zip(shapes, range(page.start, page.start + len(shapes)), strict=True))
-        if len(counts) > min(_MOST_SHAPES, corpus.positions // 5):
-            return []
-    return [
-        where[shape] for shape in sorted(counts, key=counts.__getitem__)[:100] if counts[shape] <= 3 and shape.strip()
-    ]

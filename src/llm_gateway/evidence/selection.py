@@ -4,7 +4,7 @@ import heapq
 import itertools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -116,6 +116,9 @@ class Ranking:
             self._followers[passage.follows].append(passage)
 
     def __iter__(self) -> Iterator[Choice]:
+        return self.choices(lambda _: True)
+
+    def choices(self, is_wanted: Callable[[Choice], bool]) -> Iterator[Choice]:
         """Best first. A gain only ever falls, so one that is still the highest when worked out anew is the best."""
         order = itertools.count()
         heap = [(-passage.score, next(order), passage) for passage in self._followers[None]]
@@ -126,7 +129,7 @@ class Ranking:
             if choice and heap and choice.gain < -heap[0][0]:
                 heapq.heappush(heap, (-choice.gain, next(order), passage))
                 continue
-            if choice:
+            if choice and is_wanted(choice):
                 self._take(choice)
                 yield choice
             if passage.lines[0] in self._taken:

@@ -20,18 +20,17 @@ class Sheet:
     def shown(self) -> int:
         return len({quote.line.number for quote in self._quotes.values()})
 
-    def add(self, quotes: Sequence[Quote], note: str = "") -> bool:
-        """All of them, or none. The note stands above the first, in place of any that it had."""
+    def add(self, quotes: Sequence[Quote], note: str = "", above: int = 0) -> bool:
+        """All of them, or none. The note stands above the line at that position, in place of any that it had."""
         new = {quote.line.position: quote for quote in quotes if quote.line.position not in self._quotes}
-        first = min(quote.line.position for quote in quotes)
         chars = sum(len(_numbered(quote)) + 1 for quote in new.values())
         if note:
-            chars += len(note) - len(self._notes[first]) if first in self._notes else len(note) + 1
+            chars += len(note) - len(self._notes[above]) if above in self._notes else len(note) + 1
         if chars > self.room:
             return False
         self.room -= chars
         self._quotes |= new
-        self._notes |= {first: note} if note else {}
+        self._notes |= {above: note} if note else {}
         return True
 
     def text(self, closing: str) -> str:

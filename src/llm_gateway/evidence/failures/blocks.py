@@ -16,6 +16,11 @@ FRAME = re.compile(
     | (?i:expected|received|actual|left|right|got|want|but\ was|diff)\b )""",
     re.VERBOSE,
 )
+# Some tools begin each line of a message with the same label.
+_LABEL = re.compile(r"\[ERROR\](?=  )|npm (?:error|ERR!)|E  |│")
+DETAIL = re.compile(r"symbol *: .*|expected .*, found .*")
+"""What javac and rustc say below a message that is the same for many different faults."""
+DETAIL_LINES = 8
 _LOCATION = re.compile(r"\s*+(?:at |(?:[A-Z]:)?[\w./\\@-]++:\d+(?: \+0x\w+)?$)")
 _TRACEBACK = "Traceback (most recent call last)"
 _CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
@@ -26,6 +31,10 @@ _NEW_FAILURE = frozenset({Sign.END, Sign.FATAL, Sign.TEST, Sign.ERROR, Sign.FIND
 
 def indent(text: str) -> int:
     return len(text) - len(text.lstrip())
+
+
+def shares_label(first: str, text: str) -> bool:
+    return bool((label := _LABEL.match(text)) and first.startswith(label[0]))
 
 
 def has_passed(line: Line) -> bool:
@@ -67,8 +76,10 @@ def _continuation(corpus: Corpus, line: Line) -> list[Line]:
         if sign_of(each.text) in _NEVER_PART:
             break
         is_announced = not lines and not gap and line.text.endswith(":")
-        if _LOCATION.match(each.text) or (
-            not gap and (indent(each.text) > depth or FRAME.match(each.text) or is_announced)
+        if (
+            _LOCATION.match(each.text)
+            or shares_label(line.text, each.text)
+            or (not gap and (indent(each.text) > depth or FRAME.match(each.text) or is_announced))
         ):
             lines += [*gap, each]
             gap = []

@@ -3,28 +3,29 @@
 import bisect
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import takewhile
 
 from ..corpus import Corpus, File
 from . import reports, wording
-from .blocks import FRAME, indent
+from .blocks import DETAIL, DETAIL_LINES, FRAME, indent, shares_label
 from .reports import Report
 from .rules import Layout, Sign
-from .signs import Examiner, Symptom
+from .signs import Examiner, Symptom, sign_of
 
 MOST_CAUSES = 20_000
 _MOST_OF_A_KIND = 5_000  # So that there is room left for the other kinds.
 _MOST_REMEMBERED = 200_000
 _MOST_NAMED = 60
 _MOST_LOOKALIKES = 15  # More assertions of one form than a digest could show each in full.
+TITLE_LINES = 4
 _FEW = 2
 _LONGEST_REPORT = 1500
 _LONGEST_BLOCK = 120
 _LONGEST_MESSAGE = 400
-_DETAIL_LINES = 8
 _TEST_OUTPUT = 40
 _EARLIER_PAGES = 8
 
@@ -33,10 +34,9 @@ _CLOSING = frozenset({Sign.SUMMARY, Sign.TALLY})
 _LOCATED = frozenset({Sign.FINDING, Sign.DIAGNOSTIC})
 _HAS_A_BLOCK = frozenset({Sign.FATAL, Sign.ERROR, Sign.ASSERTION, Sign.WARNING, *_LOCATED})
 _SECTION_END = re.compile(r"={5,} .* ={5,}$|##\[|failures:$|\[(?:INFO|ERROR)\]|-{6}$|Ran \d+ test|⎯+\[|\s+Start +\d+: ")
-_STARTING = re.compile(r"=== (?:RUN|NAME|CONT|PAUSE) |\[ RUN +\] |Test [Cc]ase .* started")
-_LABEL = re.compile(r"\[ERROR\]|npm (?:error|ERR!)|E  |│")
-_DETAIL = re.compile(r"symbol *: .*|expected .*, found .*")
+_STARTING = re.compile(r"(?:=== (?:RUN|NAME|CONT|PAUSE)|\[ RUN +\]) +([^\s,]+)|Test [Cc]ase '(.*)' started")
 _ARROW = re.compile(r"\s*(?:-->|┌─|│ +on) ")
+_NUMBERED = re.compile(r" +\d+\) ")
 _NAME_PARTS = re.compile(r"::|[.#]| [›>] ")
 
 
@@ -80,8 +80,12 @@ class Cause:
         self.failures[_MOST_NAMED:] = [failure]
 
 
-def name_of(symptom: Symptom, line: str) -> str:
-    """Of the test that the line says has failed."""
+def name_of(symptom: Symptom, line: str, below: Iterable[str]) -> str:
+    """Of the test that the line says has failed. In a numbered list it may go on below, up to a colon."""
+    if _NUMBERED.match(line):
+        for text in takewhile(lambda text: text and sign_of(text) in (None, Sign.MENTION, Sign.TROUBLE), below):
+            if text.endswith(":"):
+                return text.strip().removesuffix(":")
     return found["name"] if (found := symptom.rule.pattern.search(line.rstrip())) else ""
 
 
@@ -158,7 +162,8 @@ class Survey:
             start = first + len(lines)
 
     def _add_test(self, file: File, failure: Failure, line: str) -> None:
-        name, layout = name_of(failure.symptom, line), failure.symptom.rule.layout
+        below = (text for text, _ in self._lines(file, failure.position + 1, TITLE_LINES))
+        name, layout = name_of(failure.symptom, line, below), failure.symptom.rule.layout
         start, body = (0, []) if layout is Layout.ELSEWHERE else self._below(file, failure, indent(line))
         if layout is Layout.EARLIER and not any(text for text, _ in body):
             start, body = self._earlier(file, failure.position, name)
@@ -217,13 +222,12 @@ class Survey:
 
     def _mentions(self, file: File, verdict: int, name: str) -> Iterator[int]:
         last = self._corpus.page_of(verdict)
-        endings = (f" {name}", f"'{name}' started.")
         for page_index in range(last, max(-1, last - _EARLIER_PAGES), -1):
             page, lines = self._corpus.pages[page_index], self._corpus.texts(page_index)
             for index in range(min(len(lines), verdict - page.start) - 1, -1, -1) if page.file is file else ():
-                if lines[index].endswith(endings) and _STARTING.match(lines[index]):
+                if name in (text := lines[index]) and (found := _STARTING.match(text)) and name in found.groups():
                     yield page.start + index
-                    if "RUN" in lines[index]:
+                    if not text.startswith(("=== NAME", "=== CONT", "=== PAUSE")):
                         return
 
     def _disown(self, body: range) -> None:
@@ -240,7 +244,7 @@ class Survey:
             if "Traceback (" in line and block and self._inside_until < file.end:
                 self._add_exception(file, replace(failure, position=self._inside_until), block, setting)
                 return
-            details = [found[0] for text in block[:_DETAIL_LINES] if (found := _DETAIL.search(text))]
+            details = [found[0] for text in block[:DETAIL_LINES] if (found := DETAIL.search(text))]
             said = "\n".join([said, *(details or (block if line.endswith(":") else []))[:1]])
             place = wording.place(line) or next((wording.place(text) for text in block[:2] if _ARROW.match(text)), "")
             if place and sign is not Sign.ERROR and self._is_repeat((file, line, place, *block[:1])):
@@ -260,13 +264,13 @@ class Survey:
     def _block(self, file: File, position: int, line: str) -> list[str]:
         """The lines below an error that plainly go on with it."""
         block: list[str] = []
-        depth, label = indent(line), _LABEL.match(line)
+        depth = indent(line)
         for text, symptom in self._lines(file, position + 1, _LONGEST_BLOCK):
             sign = symptom and symptom.sign
             if not text or sign in _LOCATED or sign in _VERDICTS or sign in _CLOSING or sign is Sign.WARNING:
                 break
             is_announced = not block and line.endswith(":")
-            if not (indent(text) > depth or is_announced or FRAME.match(text) or (label and text.startswith(label[0]))):
+            if not (indent(text) > depth or is_announced or FRAME.match(text) or shares_label(line, text)):
                 break
             block.append(text)
         return block
@@ -345,4 +349,5 @@ def _setting(index: int, verdicts: list[int], symptoms: dict[int, Symptom]) -> S
     failed = [each for each in nearest if symptoms[each].sign is Sign.TEST]
     if any(abs(each - index) <= _TEST_OUTPUT for each in failed):
         return Setting.BESIDE_FAILED_TEST
-    return Setting.AMONG_PASSED_TESTS if len(nearest) == 2 and not failed else Setting.ALONE
+    is_before_the_first = not after and nearest and nearest[0] - index <= _FEW
+    return Setting.AMONG_PASSED_TESTS if (len(nearest) == 2 or is_before_the_first) and not failed else Setting.ALONE

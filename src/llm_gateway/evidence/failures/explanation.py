@@ -51,6 +51,10 @@ class Explanation:
     def passages(self) -> Iterator[Passage]:
         yield from self.of_causes()
         yield from self.steps.lead_up()
+        for anchor, suspect in list(self.anchors.items())[:_TRACED]:
+            if suspect.failure.report and (entry := self._listing(suspect.failure)):
+                lines = [self._corpus.line(entry.position)]
+                yield Passage(lines, anchor.score * Weight.VARIANT, "listing", follows=anchor)
         firsts = {entry.symptom.rule: (file, entry) for (file, _), entry in reversed(self._survey.listings.items())}
         for file, entry in firsts.values():
             bearing = self.steps.bearing(file, entry.position, is_verdict=True)
@@ -69,7 +73,7 @@ class Explanation:
     def _listing(self, failure: Failure) -> Failure | None:
         """The same test's entry in a list of those that failed, which often has its fuller name."""
         line = self._corpus.line(failure.position)
-        return self._listings.get((line.file, short_name(name_of(failure.symptom, line.text))))
+        return self._listings.get((line.file, short_name(name_of(failure.symptom, line.text, ()))))
 
     def _suspect(self, cause: Cause) -> Suspect:
         sign, first, last = cause.sign, cause.failures[0], cause.failures[-1]
@@ -107,14 +111,12 @@ class Explanation:
     def _of_test(self, suspect: Suspect) -> Iterator[Passage]:
         failure, line = suspect.failure, self._corpus.line
         assert failure.report
-        message = self._message(failure)
+        message = self.message(failure)
         marks = [line(failure.body[at]) for at in (failure.report.site, failure.report.source) if at is not None]
         if failure.body.start < failure.position:  # The line that says whose output this is.
             marks.append(line(failure.body.start - 1))
         yield (anchor := self._anchor(suspect, [*message, line(failure.position), *marks]))
         yield from self._trace(anchor, list(map(line, failure.body)))
-        if listing := self._listing(failure):
-            yield Passage([line(listing.position)], anchor.score * Weight.VARIANT, "listing", follows=anchor)
         for other, new in islice(self._variants(suspect), _VARIANTS):
             lines = list(dict.fromkeys([*new, line(other.position)]))
             yield Passage(lines, anchor.score * Weight.VARIANT, follows=anchor, is_lead_up=True)
@@ -124,13 +126,15 @@ class Explanation:
         cause = suspect.cause
         # These may well be different faults, and then their numbers matter.
         form = str if cause.is_mixed or cause.count <= 1 + _VARIANTS else wording.without_numbers
-        seen = {form(line.text) for line in self._message(suspect.failure)}
-        for other in reversed(cause.failures):
-            if new := [line for line in self._message(other) if form(line.text) not in seen]:
-                seen.update(form(line.text) for line in new)
-                yield other, new
+        lines = {line.text for line in self.message(suspect.failure)}
+        seen = set()
+        for other in (suspect.failure, *reversed(cause.failures)):
+            if other.report and (said := form(other.report.said)) not in seen:
+                seen.add(said)
+                if new := [line for line in self.message(other) if line.text not in lines]:
+                    yield other, new
 
-    def _message(self, failure: Failure) -> list[Line]:
+    def message(self, failure: Failure) -> list[Line]:
         return [self._corpus.line(failure.body[index]) for index in failure.report.message] if failure.report else []
 
     def _of_line(self, suspect: Suspect) -> Iterator[Passage]:
@@ -141,7 +145,8 @@ class Explanation:
             return
         block = blocks.of_failure(self._corpus, line)
         has_place = not suspect.is_definite or wording.place(line.text)
-        yield (anchor := self._anchor(suspect, block[:1] if has_place else block[:2], focus))
+        details = [each for each in block[1 : 1 + blocks.DETAIL_LINES] if blocks.DETAIL.search(each.text)]
+        yield (anchor := self._anchor(suspect, [*block[: 1 if has_place else 2], *details[:1]], focus))
         yield from self._trace(anchor, block)
         if not suspect.is_definite and not anchor.is_aside and not (sign is Sign.TEST and self._has_reports):
             yield from surroundings(anchor, blocks.neighbours(self._corpus, line))

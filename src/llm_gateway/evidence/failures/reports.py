@@ -25,7 +25,10 @@ _ASSERTS = re.compile(r"(?i)assert|expect|\bwant|\bgot\b|\bshould\b|not equal|Fa
 _MARKED_SOURCE = re.compile(r"\s*(?:>(?:\s*\d+ \|)?|Failure/Error:)\s+(\S.*)")
 _TEST_FILE = re.compile(r"(?i:(?<![a-z])(?:tests?|specs?)(?![a-z]))|[a-z](?:Tests?|Spec)\b")
 _PARAMETERS = re.compile(r"[\[(/].*")
+# What a runner puts around a message: Rust's thread, and the quotes of TAP.
+_WRAPPING = re.compile(r"""^\s*(?:thread '.*' .*panicked at|error: (["'])(.*)\1$)""", re.MULTILINE)
 _MESSAGE_LINES = 4
+_LONGEST_MESSAGE = 300
 
 
 class Report(NamedTuple):
@@ -42,6 +45,8 @@ class Report(NamedTuple):
     """Two failures that share any of these have one cause."""
     form: str
     """Of a failed assertion, without what it tested. Empty for any other failure."""
+    said: str
+    """The message, without the test's name and any place."""
     identity: int
     """Equal only where a tool prints the same failure again."""
 
@@ -65,7 +70,8 @@ def read(name: str, lines: Sequence[str], symptoms: Mapping[int, Symptom]) -> Re
     if is_innermost_last and not marked and site is not None and site + 1 < message[0]:
         source, statement = site + 1, lines[site + 1]
 
-    said = wording.without_places("\n".join(lines[index][:300] for index in message))
+    said = "\n".join(lines[index][:_LONGEST_MESSAGE] for index in message)
+    said = wording.without_places(_WRAPPING.sub(r"\2", said))
     if len(name) > 3:
         said = said.replace(name, "")
     identity = hash((name, said, *(place for _, place in own)))
@@ -80,7 +86,7 @@ def read(name: str, lines: Sequence[str], symptoms: Mapping[int, Symptom]) -> Re
         form = wording.without_names(shape)
     elif not place or _TEST_FILE.search(place):
         likenesses.append(wording.without_numbers(said))
-    return Report(message, site, source, wording.kind(said), likenesses, form, identity)
+    return Report(message, site, source, wording.kind(said), likenesses, form, said, identity)
 
 
 def _message(lines: Sequence[str], symptoms: Mapping[int, Symptom]) -> list[int]:
@@ -102,7 +108,9 @@ def _message(lines: Sequence[str], symptoms: Mapping[int, Symptom]) -> list[int]
         if len(message) == _MESSAGE_LINES or index - message[-1] > 2 or _AFTER_MESSAGE.match(line):
             break
         message.append(index)
-    return message
+    # Frameworks wrap many different faults in the same exception.
+    roots = [index for index in telling if index > message[-1] and lines[index].lstrip().startswith("Caused by")]
+    return message + roots[-1:]
 
 
 def _is_source(lines: Sequence[str], index: int) -> bool:

@@ -122,6 +122,7 @@ RULES = {
         Rule(PASSED, r"«Failures: \d, Errors: \d»(?<=0, Errors: 0)", "Tests run: 4, Failures: 0, Errors: 0"),
         Rule(HARMLESS, r"^\[ERROR\] «To see the full|Re-run Maven|For more inf|\[Help |-> \[Help»", "[ERROR] [Help 1]"),
         Rule(HARMLESS, r"^\[ERROR\] «Please refer to »", "[ERROR] Please refer to dump files"),
+        Rule(HARMLESS, r"^«\[ERROR\]|npm error»$", "[ERROR]"),
         Rule(FINDING, r"^«\[ERROR\] »\S+:\[\d+,\d+\] ", "[ERROR] /src/Cart.java:[3,9] cannot find symbol"),
         Rule(SUMMARY, r"(?i)\b«build failed|build failure»\b", "BUILD FAILED in 3s"),
         Rule(TALLY, r"«BUILD SUCCESS»", "[INFO] BUILD SUCCESS"),
@@ -155,7 +156,11 @@ RULES = {
     ),
     "any program": (
         Rule(TEST, r"^\W*«FAIL»(?:ED)?\b(?!\t| \(\w+=)[\W\d]*(?:[\d.]+s\] )?(?P<name>\w.*)", "FAIL: adds an item"),
-        Rule(TEST, r"^\W*+(?P<name>.+?)\W*\b«FAIL»(?:ED)?(?:\W*$|\]| +\[| in \d)", "//cart:test   FAILED in 0.3s"),
+        Rule(
+            TEST,
+            r"^\W*+(?!BUILD )(?P<name>.*?\w\)?)\W+«FAIL»(?:ED)?(?:\W*$|\]| +\[| in \d)",
+            "//cart:test   FAILED in 0.3s",
+        ),
         Rule(PASSED, r"^\W{0,12}«ok|OK|PASS|Passed»\b(?!: +\d)", "ok 4 - reports an error"),
         Rule(PASSED, r"\.\.\. *«ok|Passed»(?:$| +\d)", "test reports_error ... ok"),
         Rule(WARNING, r"(?i)^\W*+«warn»(?:ing)?\b(?!: DATA RACE|: \w+Sanitizer)", "warning: unused import"),
@@ -166,6 +171,7 @@ RULES = {
             "2 failed, 40 passed",
         ),
         Rule(SUMMARY, r"(?i)\b«failures|errors|failed»[:=] *[1-9]\d*\b", "FAILED (failures=2)"),
+        Rule(SUMMARY, r"^\W*«FAIL»(?:ED|URE)?(?:\W*$| \()", "FAILED"),
         Rule(FATAL, r"(?i)\b«fatal»(?: error)?[:\]]", "fatal: not a git repository"),
         Rule(FATAL, r"\b«FATAL|CRITICAL»\b", "db CRITICAL the pool is gone"),
         Rule(ERROR, rf"(?i){_W}«error»{_W_END} ?(?:[:\]!]|\[\w+\]| [A-Z]+\d+|  )", "│ Error: Invalid reference"),

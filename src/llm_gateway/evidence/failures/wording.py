@@ -67,4 +67,5 @@ def without_names(text: str) -> str:
 
 def kind(message: str) -> str:
     """Its first plain words. A thousand errors of one kind must not bury a single one of another."""
-    return " ".join(_PLAIN_WORD.findall(without_strings(message[:200]))[:_KIND_WORDS])
+    words = _PLAIN_WORD.findall(without_strings(message[:200]))
+    return " ".join([word for word in words if word.lower() != "error"][:_KIND_WORDS])

@@ -1,0 +1,228 @@
+"""What a digest holds, whatever tool printed the output."""
+
+import io
+import itertools
+import re
+import subprocess
+import sys
+import tracemalloc
+from unittest import mock
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from llm_gateway.evidence import output
+from llm_gateway.evidence.digest import digest
+from tests.gateway.evidence.test_corpus import is_quoted
+from tests.gateway.evidence.test_failures import PASSING, QUIET, WORDS
+
+ROOM = 4750
+NAMES = [f"{a}_{b}" for a, b in itertools.permutations(WORDS, 2)]
+TOKEN = "ghp_" + "Fake0Key" * 5
+
+
+def text_of(log, *, failed=True, room=ROOM):
+    return digest(io.BytesIO(log.encode()), failed=failed, max_chars=room).text
+
+
+def shown(log, **options):
+    return {int(number): text for number, text in re.findall(r"(?m)^(\d+): (.*)", text_of(log, **options))}
+
+
+def counts(text):
+    return sorted(map(int, re.findall(r"(?m)^\[(\d+) (?:tests failed )?like this", text)))
+
+
+# Each takes a test's name, a message and the file that raised it. Some print a failure more than once.
+REPORTS = {
+    "pytest": (
+        "tests/test_a.py::{name} FAILED [ 1%]",
+        "_____ {name} _____\n\n    def {name}():\n>       run()\n\ntests/test_a.py:{n}: \n_ _ _ _ _\n\n"
+        "    def run():\n>       raise Broken\nE       Broken: {message}\n\n{site}.py:7: Broken",
+        "FAILED tests/test_a.py::{name} - Broken: {message}",
+    ),
+    "unittest": (
+        "======\nERROR: {name} (tests.A.{name})\n-------\nTraceback (most recent call last):\n"
+        '  File "test_a.py", line {n}, in {name}\n    run()\n  File "{site}.py", line 7, in run\n    raise Broken\n'
+        "OSError: {message}\n",
+    ),
+    "jest": ("  ● a › {name}\n\n    Error: {message}\n\n      at run ({site}.js:7:3)\n      at a.test.js:{n}:1\n",) * 2,
+    "vitest": (
+        "   × a > {name} 3ms",
+        " FAIL  a.test.ts > a > {name}\nError: {message}\n ❯ run {site}.ts:7:3\n ❯ a.test.ts:{n}:1\n\n⎯⎯⎯⎯[1/9]⎯\n",
+    ),
+    "mocha": (
+        "    {n}) {name}",
+        "  {n}) a\n       {name}:\n     Error: {message}\n      at run ({site}.js:7:3)\n      at a.test.js:{n}:1\n",
+    ),
+    "tap": ("not ok {n} - {name}\n  ---\n  error: '{message}'\n  stack: |-\n    run ({site}.js:7:3)\n  ...",),
+    "go": ("=== RUN   {name}\n    {site}.go:7: {message}", "--- FAIL: {name} (0.00s)"),
+    "cargo": (
+        "test {name} ... FAILED",
+        "---- {name} stdout ----\n\nthread '{name}' ({n}) panicked at {site}.rs:7:3:\n{message}\n",
+    ),
+    "googletest": (
+        "[ RUN      ] A.{name}\n{site}.cc:7: Failure\n{message}\n[  FAILED  ] A.{name} (0 ms)",
+        "[  FAILED  ] A.{name}",
+    ),
+    "maven": (
+        "[ERROR] a.ATest.{name} -- Time elapsed: 0.1 s <<< ERROR!\njava.io.IOException: {message}\n"
+        "\tat a.B.run({site}.java:7)\n\tat a.ATest.{name}(ATest.java:{n})\n",
+        "[ERROR]   ATest.{name}:{n} » IO {message}",
+    ),
+    "gradle": ("ATest > {name}() FAILED\n    java.io.IOException: {message}\n        at a.B.run({site}.kt:7)\n",),
+    "dotnet": (
+        "  Failed A.{name} [3 ms]\n  Error Message:\n   System.IO.IOException : {message}\n  Stack Trace:\n"
+        "     at A.Run() in /src/{site}.cs:line 7\n   at A.{name}() in /src/ATests.cs:line {n}",
+    ),
+    "rspec": (
+        "  {n}) A {name}\n     Failure/Error: raise Broken\n\n     IOError:\n       {message}\n"
+        "     # ./{site}.rb:7:in `run'\n     # ./spec/a_spec.rb:{n}\n",
+        "rspec ./spec/a_spec.rb:{n} # A {name}",
+    ),
+    "minitest": ("  {n}) Error:\nATest#{name}:\nIOError: {message}\n    {site}.rb:7:in `run'\n    a_test.rb:{n}\n",),
+    "phpunit": ("{n}) ATest::{name}\nRuntimeException: {message}\n\n/src/{site}.php:7\n/tests/ATest.php:{n}\n",),
+    "xctest": (
+        "Test Case 'A.{name}' started at 2030-01-01\n/src/{site}.swift:7: error: A.{name} : threw {message}\n"
+        "Test Case 'A.{name}' failed (0.1 seconds)",
+    ),
+    "an unknown runner": ("[FAIL] {name}\n    {message}\n    raised in {site}.zig:7",),
+}
+THREE = [("the pool is closed", "pool")] * 60 + [("no rate for today", "rates")] * 39 + [("the disk is gone", "disk")]
+
+
+def run_of(tool, failures):
+    fields = [
+        {"name": f"test_{name}", "message": message, "site": site, "n": n}
+        for n, (name, (message, site)) in enumerate(zip(NAMES, failures, strict=False), 1)
+    ]
+    parts = ["".join(form.format(**each) + "\n" for each in fields) for form in REPORTS[tool]]
+    return QUIET + "\n".join(parts) + f"\n{len(fields)} failed, 7 passed\nseed 4\ntook 2 s\n"
+
+
+@pytest.mark.parametrize("tool", REPORTS)
+def test_a_hundred_failures_from_three_causes_are_three_causes_with_exact_counts(tool):
+    text = text_of(run_of(tool, THREE))
+    assert counts(text) == [39, 60]
+    for fact in ("the pool is closed", "no rate for today", "the disk is gone", "disk.", "100 failed, 7 passed"):
+        assert fact in text
+    assert all(NAMES[index] in text for index in (0, 1, 60, 61, 99))
+    assert "Not shown" not in text
+    assert len(text) < 3000
+
+
+@pytest.mark.parametrize("tool", REPORTS)
+def test_of_a_hundred_causes_the_rare_kind_is_shown_and_the_rest_are_counted(tool):
+    failures = [(f"there is no column named {name}", name) for name in NAMES[:99]]
+    failures.insert(70, ("certificate has expired", "tls"))
+    text = text_of(run_of(tool, failures))
+    assert "certificate has expired" in text
+    stated = 1 + len(set(re.findall(r"(?m)^\d+: (?!FAILED|\[ERROR\]   ).*no column named (\w+)", text)))
+    assert text.endswith(f"[Not shown: {100 - stated} more causes of failure.]")
+    assert stated > 10
+
+
+def assertions(names):
+    form = "____ test_{0} ____\n>   assert {0}({1}) == 0\nE   assert {1} == 0\n\ntest_a.py:{1}: AssertionError\n"
+    return "".join(form.format(name, n) for n, name in enumerate(names, 1))
+
+
+def test_a_few_assertions_that_read_alike_are_each_shown():
+    text = text_of(QUIET + assertions(NAMES[:8]))
+    assert all(f"assert {name}(" in text for name in NAMES[:8])
+
+
+def test_many_assertions_that_read_alike_are_folded_with_every_name_and_no_claim_of_one_cause():
+    text = text_of(QUIET + assertions(NAMES[:40]))
+    assert "[40 tests failed like this, perhaps for different reasons: " in text
+    assert all(name in text for name in NAMES[:40])
+
+
+def test_a_compilers_error_is_shown_once_with_its_places_though_it_was_printed_twice():
+    errors = "".join(f"{word}.c:3:9: error: no member named 'id'\n    3 | p->id;\n      |    ^~\n" for word in WORDS)
+    text = text_of(f"{errors}main.c:8:1: error: expected ';'\n{errors}")
+    assert counts(text) == [len(WORDS)]
+    assert "queue.c:3" in text
+    assert "expected ';'" in text
+    assert text.count("no member") <= 2  # It is also among the last lines.
+
+
+def test_frames_of_libraries_are_left_out():
+    frames = "".join(f"    at {word} (/app/node_modules/{word}/index.js:1:1)\n" for word in WORDS)
+    text = text_of(f"{QUIET}TypeError: x is null\n{frames}    at main (/app/src/main.js:4:2)\n{QUIET}")
+    assert "main.js:4" in text
+    assert text.count("node_modules") <= 2
+
+
+def test_a_failure_with_no_sign_of_one_says_that_it_failed_and_shows_what_stands_out():
+    steady = "".join(f"checked row {n}\n" for n in range(2000))
+    text = text_of(f"{steady}row 77 has two owners\n{steady}all done\n")
+    assert text.startswith("[The command failed.]")
+    assert "2001: row 77 has two owners" in text
+    assert "4002: all done" in text
+
+
+def test_a_success_has_its_warnings_folded_and_its_summary():
+    warnings = "".join(f"{word}.c:1:1: warning: unused variable '{word}'\n" for word in WORDS)
+    text = text_of(f"{warnings}a.c:2:2: warning: shadowed\n{PASSING}156 passed in 2s\n{QUIET}", failed=False)
+    assert counts(text) == [len(WORDS)]
+    assert "shadowed" in text
+    assert "156 passed in 2s" in text
+    assert "ERROR" not in text
+
+
+def test_a_failed_test_is_shown_even_when_the_status_was_lost():
+    text = text_of(run_of("pytest", THREE[-1:]) + QUIET, failed=False)
+    assert "the disk is gone" in text
+    assert "1 failed, 7 passed" in text
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        f"error: push refused for {TOKEN[:20]}\x1b[0m{TOKEN[20:]}\n",
+        "error: push refused " + f"for {TOKEN} " * 9000,
+        "".join(f"FAIL: push {n} with {TOKEN}\n  refused\n" for n in range(9)),
+        "x\n" * 32_740 + "-----BEGIN " + "PRIVATE KEY-----\n" + f"{'Fake0Key' * 8}\n" * 20,
+    ],
+    ids=["split by a colour", "in a huge line", "in the names of tests", "a key across two pages"],
+)
+def test_no_part_of_a_secret_is_shown(log):
+    text = text_of(log)
+    assert "push" in text or "BEGIN" in text
+    assert "0Key" not in text
+
+
+PIECES = [b"\n", b"\r\n", b"\r", b"\xff", b"\0", b"\x1b[31m", "é\u2028".encode(), b"x" * 90, b"error: ", b"  ", b"E   "]
+PIECES += [b"FAIL: a", b"\n___ t ___\n", b"a.c:1:2: ", b"warning: ", b"Traceback (most recent call last):\n  f\n"]
+
+
+@settings(max_examples=200, deadline=None, derandomize=True)
+@given(st.lists(st.sampled_from(PIECES), max_size=60).map(b"".join), st.booleans(), st.integers(0, 900))
+def test_any_output_gives_lines_that_stand_where_their_numbers_say(data, failed, room):
+    with mock.patch.object(output, "_PAGE", 200):
+        result = digest(io.BytesIO(data), failed=failed, max_chars=room)
+    lines = data.replace(b"\x1b[31m", b"").replace(b"\0", b"").decode(errors="replace").split("\n")
+    assert len(result.text) <= room
+    assert result.lines == data.count(b"\n") + (data[-1:] not in b"\n")
+    quotes = re.findall(r"(?m)^(\d+): (.*)", result.text)
+    assert result.shown == len(dict(quotes))
+    assert all(is_quoted(text.replace("\ufffd", "…"), lines[int(number) - 1]) for number, text in quotes)
+
+
+def test_memory_does_not_grow_with_the_output(tmp_path):
+    (log := tmp_path / "log").write_text((QUIET + "x" * 3000 + "\n") * 2500 + "error: the end\n")
+    tracemalloc.start()
+    with log.open("rb") as file:
+        text = digest(file, failed=True, max_chars=ROOM).text
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert "error: the end" in text
+    assert peak < log.stat().st_size / 2
+
+
+def test_a_digest_loads_nothing_that_is_slow_to_import():
+    script = "import sys, llm_gateway.evidence.digest; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"asyncio", "chardet", "httpx", "llm_gateway.evidence.search"} & set(loaded)
