@@ -43,9 +43,12 @@ class Digest:
 
 
 def digest(output: IO[bytes], *, failed: bool, max_chars: int) -> Digest:
-    """Takes a seekable file with any content, and leaves it open."""
+    """Takes a seekable file with any content, and leaves it open.
+
+    `failed` has it look for a failure. It does not say that there was one: the caller knows the exit status.
+    """
     corpus = corpus_of(output)
-    sheet = Sheet("[The command failed.]" if failed else "", max_chars)
+    sheet = Sheet(max_chars)
     closing = ""
     if corpus.lines:
         quoter = _MaskingQuoter(max(_NARROWEST, min(FAILURE_WIDTH, max_chars // 4)), about_failure=True)

@@ -10,11 +10,10 @@ _CLOSING_CHARS = 70
 class Sheet:
     """Takes lines for as long as they fit."""
 
-    def __init__(self, heading: str, max_chars: int) -> None:
-        self._heading = heading
+    def __init__(self, max_chars: int) -> None:
         self._quotes: dict[int, Quote] = {}
         self._notes: dict[int, str] = {}
-        self.room = max_chars - len(heading) - _CLOSING_CHARS
+        self.room = max_chars - _CLOSING_CHARS
 
     @property
     def shown(self) -> int:
@@ -34,7 +33,7 @@ class Sheet:
         return True
 
     def text(self, closing: str) -> str:
-        lines = [self._heading]
+        lines = []
         for position, quote in sorted(self._quotes.items()):
             lines += [self._notes.get(position, ""), _numbered(quote)]
         return "\n".join(filter(None, [*lines, closing]))

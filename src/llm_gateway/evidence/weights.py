@@ -15,8 +15,8 @@ SIGNS: dict[Sign | None, float] = {
     Sign.TROUBLE: 5.5,  # Its words are everyday words.
     Sign.JOB: 5.0,
     Sign.MENTION: 3.5,
-    Sign.TALLY: 2.0,
     Sign.WARNING: 1.5,  # Runs that pass have them too.
+    Sign.TALLY: 1.0,  # It tells of a part that passed.
 }
 
 
@@ -37,6 +37,7 @@ class Weight:
 
     # Factors for what is shown with a line.
     BLOCK = 0.75  # Its trace or its body.
+    OUTPUT = 0.7  # What a failed test printed, far from its verdict.
     VARIANT = 0.5  # Another failure of the same cause, in other words. It shows what varies.
     NEIGHBOUR = 0.45  # A line next to it, which may be unrelated...
     NEXT_NEIGHBOUR = 0.6  # ...and the next one more so.

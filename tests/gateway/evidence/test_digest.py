@@ -155,12 +155,28 @@ def test_frames_of_libraries_are_left_out():
     assert text.count("node_modules") <= 2
 
 
-def test_a_failure_with_no_sign_of_one_says_that_it_failed_and_shows_what_stands_out():
+def test_a_failure_with_no_sign_of_one_shows_what_stands_out():
     steady = "".join(f"checked row {n}\n" for n in range(2000))
     text = text_of(f"{steady}row 77 has two owners\n{steady}all done\n")
-    assert text.startswith("[The command failed.]")
     assert "2001: row 77 has two owners" in text
     assert "4002: all done" in text
+
+
+def test_the_line_before_a_bare_exit_status_is_shown():
+    assert "schema drifted" in text_of(f"{QUIET}schema drifted\nmake: *** [check] Error 1\n{QUIET}")
+
+
+def test_what_a_test_of_an_unknown_runner_printed_is_found_by_its_name():
+    text = text_of(f"running quota_resets\n  3 left, not 10\n{QUIET}quota_resets: FAILED\n{QUIET}")
+    assert "3 left, not 10" in text
+
+
+def test_exceptions_in_the_same_wrapper_are_told_apart_by_their_root():
+    form = "ATest > {0}() FAILED\n  a.StartException: no context\n    at a.B.c(B.kt:7)\n  Caused by: a.IOError: {1}\n"
+    roots = ["port is taken"] * 9 + ["wrong password"] + ["port is taken"] * 9
+    text = text_of("".join(form.format(*pair) for pair in zip(NAMES, roots, strict=False)))
+    assert counts(text) == [18]
+    assert "wrong password" in text
 
 
 def test_a_success_has_its_warnings_folded_and_its_summary():

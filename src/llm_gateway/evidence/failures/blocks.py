@@ -12,7 +12,8 @@ FRAME = re.compile(
     r"""\s*+(?: at\s | File\ " | from\ \S+:\d | \#?\d+:?\s+(?:0x|\S+::) | \#\ \./ | \.\.\.\ \d+\ (?:more|common)
     | Caused\ by | Suppressed: | stack\ backtrace | Stack\ [Tt]race | goroutine\ \d | created\ by
     | (?=.*\)$)[\w./*-]++\(
-    | \[signal | E(?:\s|$) | --> | \d*\s*[|│] | >\s*\d+\s*\| | =\ (?:note|help) | [~^]+\s*$ | [+-]\s | @@
+    | \[signal | E(?:\s|$) | --> | \d*\s*[|│] | >\s*\d+\s*\| | =\ (?:note|help) | (?:note|help):\ | \.\.\.$
+    | [~^]+\s*$ | [+-]\s | @@
     | (?i:expected|received|actual|left|right|got|want|but\ was|diff)\b )""",
     re.VERBOSE,
 )

@@ -19,7 +19,7 @@ from .signs import Examiner, Symptom, sign_of
 MOST_CAUSES = 20_000
 _MOST_OF_A_KIND = 5_000  # So that there is room left for the other kinds.
 _MOST_REMEMBERED = 200_000
-_MOST_NAMED = 60
+_MOST_NAMED = 120
 _MOST_LOOKALIKES = 15  # More assertions of one form than a digest could show each in full.
 TITLE_LINES = 4
 _FEW = 2
@@ -232,7 +232,7 @@ class Survey:
 
     def _disown(self, body: range) -> None:
         """Errors that were taken to stand alone have turned out to be a test's."""
-        for cause in reversed(self.causes[-_MOST_NAMED * 10 :]):
+        for cause in reversed(self.causes[-len(body) :]):
             if cause.failures[0].position in body and cause.sign is not Sign.TEST:
                 cause.setting = Setting.INSIDE
 

@@ -1,6 +1,7 @@
 """Turns a run's causes, and the lead-up to its end, into scored passages."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice
@@ -19,7 +20,9 @@ _MOST_OF_A_KIND = 60
 _TRACED = 30
 _TRACED_OF_A_KIND = 2
 _VARIANTS = 2
-_STAND_ALONE = frozenset({Sign.END, Sign.JOB, Sign.SUMMARY, Sign.TALLY, Sign.EXIT, Sign.MENTION})
+_MOST_MENTIONS, _MENTION_PAGES = 8, 12
+_NAME = re.compile(r"(?<![\w/-])(?=[^\W_]*(?:_|[a-z][A-Z]))\w{6,}+(?:/\w+)*+(?!\.\w|::)")
+_ENDINGS = frozenset({Sign.SUMMARY, Sign.TALLY, Sign.EXIT, Sign.MENTION})  # Of these the last says the most.
 _DEFINITE = frozenset({Sign.TEST, Sign.FINDING, Sign.DIAGNOSTIC})
 
 
@@ -85,7 +88,7 @@ class Explanation:
         factor = {Setting.INSIDE: Weight.INSIDE, Setting.AMONG_PASSED_TESTS: Weight.AMONG_PASSED_TESTS}
         bearing *= factor.get(cause.setting, 1) * (Weight.ONLY_A_NAME if self._has_reports and not cause.is_told else 1)
         score = SIGNS[sign] * bearing * (1 + Weight.FREQUENT * math.log10(cause.count) * (sign in _DEFINITE))
-        is_last_better = bearings[1] > bearings[0] and (sign in _STAND_ALONE or bearings[0] < Weight.FAR_FROM_THE_END)
+        is_last_better = bearings[1] > bearings[0] and (sign in _ENDINGS or bearings[0] < Weight.FAR_FROM_THE_END)
         return Suspect(cause, last if is_last_better else first, score, bearing)
 
     def _shortlist(self) -> list[Suspect]:
@@ -109,17 +112,20 @@ class Explanation:
         return Passage(list(dict.fromkeys(lines)), suspect.score, kind, focus, suspect.cause.kind, is_aside=is_aside)
 
     def _of_test(self, suspect: Suspect) -> Iterator[Passage]:
-        failure, line = suspect.failure, self._corpus.line
-        assert failure.report
-        message = self.message(failure)
-        marks = [line(failure.body[at]) for at in (failure.report.site, failure.report.source) if at is not None]
-        if failure.body.start < failure.position:  # The line that says whose output this is.
-            marks.append(line(failure.body.start - 1))
-        yield (anchor := self._anchor(suspect, [*message, line(failure.position), *marks]))
-        yield from self._trace(anchor, list(map(line, failure.body)))
+        failure = suspect.failure
+        yield (anchor := self._anchor(suspect, [*self.message(failure), *self._marks(failure)]))
+        yield from self._trace(anchor, list(map(self._corpus.line, failure.body)))
         for other, new in islice(self._variants(suspect), _VARIANTS):
-            lines = list(dict.fromkeys([*new, line(other.position)]))
+            lines = list(dict.fromkeys([*new, *self._marks(other)]))
             yield Passage(lines, anchor.score * Weight.VARIANT, follows=anchor, is_lead_up=True)
+
+    def _marks(self, failure: Failure) -> list[Line]:
+        """The lines that say which test failed, and where."""
+        assert failure.report
+        positions = [failure.body[at] for at in (failure.report.site, failure.report.source) if at is not None]
+        if failure.body.start < failure.position:
+            positions.append(failure.body.start - 1)
+        return list(map(self._corpus.line, [failure.position, *positions]))
 
     def _variants(self, suspect: Suspect) -> Iterator[tuple[Failure, list[Line]]]:
         """Other failures of the cause, with the lines that they say differently."""
@@ -128,7 +134,10 @@ class Explanation:
         form = str if cause.is_mixed or cause.count <= 1 + _VARIANTS else wording.without_numbers
         lines = {line.text for line in self.message(suspect.failure)}
         seen = set()
-        for other in (suspect.failure, *reversed(cause.failures)):
+        files = Counter(each.report.file for each in cause.failures if each.report)
+        # One that is alone in its file is the likeliest to have a cause of its own.
+        others = sorted(reversed(cause.failures), key=lambda each: files[each.report.file] if each.report else 0)
+        for other in (suspect.failure, *others):
             if other.report and (said := form(other.report.said)) not in seen:
                 seen.add(said)
                 if new := [line for line in self.message(other) if line.text not in lines]:
@@ -140,7 +149,7 @@ class Explanation:
     def _of_line(self, suspect: Suspect) -> Iterator[Passage]:
         line, sign = self._corpus.line(suspect.failure.position), suspect.cause.sign
         focus = suspect.failure.symptom.start
-        if sign in _STAND_ALONE or SIGNS[sign] < Weight.TELLING or suspect.cause.setting is Setting.INSIDE:
+        if SIGNS[sign] < Weight.TELLING or suspect.cause.setting is Setting.INSIDE:
             yield self._anchor(suspect, [line], focus)
             return
         block = blocks.of_failure(self._corpus, line)
@@ -148,8 +157,29 @@ class Explanation:
         details = [each for each in block[1 : 1 + blocks.DETAIL_LINES] if blocks.DETAIL.search(each.text)]
         yield (anchor := self._anchor(suspect, [*block[: 1 if has_place else 2], *details[:1]], focus))
         yield from self._trace(anchor, block)
-        if not suspect.is_definite and not anchor.is_aside and not (sign is Sign.TEST and self._has_reports):
-            yield from surroundings(anchor, blocks.neighbours(self._corpus, line))
+        if suspect.is_definite or anchor.is_aside or sign is Sign.END or (sign is Sign.TEST and self._has_reports):
+            return
+        yield from surroundings(anchor, blocks.neighbours(self._corpus, line))
+        if sign is Sign.TEST:
+            yield from self._output_of(line, anchor.score * Weight.OUTPUT)
+
+    def _output_of(self, verdict: Line, score: float) -> Iterator[Passage]:
+        """What a test printed may be far from its verdict, but it comes under the test's name."""
+        names = _NAME.findall(verdict.text)
+        mentions = list(islice(self._mentions(verdict, names[-1]), _MOST_MENTIONS + 1)) if names else []
+        for line in mentions if len(mentions) <= _MOST_MENTIONS else ():
+            if line != verdict and (block := blocks.of_failure(self._corpus, line))[1:]:
+                yield (anchor := Passage([line], score, "output"))
+                yield from self._trace(anchor, block)
+
+    def _mentions(self, near: Line, name: str) -> Iterator[Line]:
+        corpus, whole_word = self._corpus, re.compile(rf"{re.escape(name)}\b")
+        middle = corpus.page_of(near.position)
+        for index in range(max(0, middle - _MENTION_PAGES), min(len(corpus.pages), middle + _MENTION_PAGES)):
+            page = corpus.pages[index]
+            for offset, text in enumerate(corpus.texts(index) if page.file is near.file else ()):
+                if name in text and whole_word.search(text):
+                    yield corpus.line(page.start + offset)
 
     def _trace(self, anchor: Passage, lines: list[Line]) -> Iterator[Passage]:
         telling, padding = traces.split(lines, anchor.lines[0])

@@ -38,6 +38,8 @@ class Report(NamedTuple):
     """The lines that say what went wrong. There is at least one."""
     site: int | None
     """The innermost frame in the user's own code."""
+    file: str
+    """That of the site."""
     source: int | None
     """The statement that failed, where the tool marks it."""
     kind: str
@@ -65,6 +67,7 @@ def read(name: str, lines: Sequence[str], symptoms: Mapping[int, Symptom]) -> Re
     is_innermost_last = lines[message[0]].startswith("E ") or any("Traceback (" in line for line in lines[: message[0]])
     in_order = own[::-1] if is_innermost_last else sorted(own, key=lambda each: each[0] < message[0])
     site, place = in_order[0] if in_order else (None, "")
+    file = place.rpartition(":")[0]
     marked = [(i, found[1]) for i, line in enumerate(lines) if (found := _MARKED_SOURCE.match(line))]
     source, statement = marked[-1 if is_innermost_last else 0] if marked else (None, "")
     if is_innermost_last and not marked and site is not None and site + 1 < message[0]:
@@ -82,11 +85,11 @@ def read(name: str, lines: Sequence[str], symptoms: Mapping[int, Symptom]) -> Re
     if _ASSERTS.search(said):
         # Every assertion reads alike. What it tests tells them apart, and failing that, the name of its test.
         subject = wording.without_values(statement) or wording.without_digits(_PARAMETERS.sub("", name))
-        likenesses.append((shape, place.partition(":")[0], subject))
+        likenesses.append((shape, file, subject))
         form = wording.without_names(shape)
     elif not place or _TEST_FILE.search(place):
         likenesses.append(wording.without_numbers(said))
-    return Report(message, site, source, wording.kind(said), likenesses, form, said, identity)
+    return Report(message, site, file, source, wording.kind(said), likenesses, form, said, identity)
 
 
 def _message(lines: Sequence[str], symptoms: Mapping[int, Symptom]) -> list[int]:

@@ -1,7 +1,8 @@
 """Which lines of a report or a trace help to mend the fault, and which are padding."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..corpus import Line
@@ -10,6 +11,7 @@ from .rules import Sign
 from .signs import sign_of
 
 _MOST_LINES = 22
+_MOST_FROM_ONE_PLACE = 3
 _CAPTURED_LINES = 4
 _DECORATION = re.compile(r"[\W_]*$|\s*(?:duration_ms|failureType|type): |note: (?:Some details|run with `RUST)")
 _POINTER = re.compile(r"\s*\|?\s*[~^]+$")
@@ -31,10 +33,20 @@ def split(lines: Sequence[Line], centre: Line) -> Trace:
     texts = [line.text for line in in_order]
     is_pytest = any(text.startswith("E  ") for text in texts)
     kept = [in_order[index] for index in (_of_pytest(texts) if is_pytest else _of_any_tool(texts))]
+    kept = list(_without_repeats(kept))
     kept.sort(key=lambda line: (not sign_of(line.text), abs(line.position - centre.position)))
     telling = set(kept[:_MOST_LINES])
     rest = [line for line in lines if line not in telling and line.text]
     return Trace([line for line in lines if line in telling], rest[: 2 * _MOST_LINES])
+
+
+def _without_repeats(lines: list[Line]) -> Iterator[Line]:
+    """A loop or a recursion says the same from one place again and again."""
+    times: Counter[str] = Counter()
+    for line in lines:
+        times[place := wording.place(line.text)] += 1
+        if not place or times[place] <= _MOST_FROM_ONE_PLACE:
+            yield line
 
 
 def _of_any_tool(texts: list[str]) -> list[int]:
