@@ -148,6 +148,11 @@ def test_a_compilers_error_is_shown_once_with_its_places_though_it_was_printed_t
     assert text.count("no member") <= 2  # It is also among the last lines.
 
 
+def test_tests_that_are_listed_above_one_error_all_count():
+    listed = "".join(f" FAIL  a.test.ts > case {n}\n" for n in range(2000))
+    assert "[2,000 tests failed like this" in text_of(f"{listed}Error: no pool\n ❯ pool.ts:7:3\n")
+
+
 def test_frames_of_libraries_are_left_out():
     frames = "".join(f"    at {word} (/app/node_modules/{word}/index.js:1:1)\n" for word in WORDS)
     text = text_of(f"{QUIET}TypeError: x is null\n{frames}    at main (/app/src/main.js:4:2)\n{QUIET}")

@@ -115,6 +115,8 @@ class Survey:
         self._reported: set[int] = set()
         self._inside_until = 0
         self._is_in_script = False
+        self._shared_start = 0
+        self._starts = lru_cache(_EARLIER_PAGES + 1)(self._starts_on)
         examiner = Examiner()
         self._symptoms = lru_cache(16)(lambda index: examiner.symptoms("\n".join(corpus.texts(index))))
         for index in range(len(corpus.pages)):
@@ -183,14 +185,16 @@ class Survey:
 
     def _below(self, file: File, heading: Failure, depth: int) -> tuple[int, list[tuple[str, Symptom | None]]]:
         rule, start = heading.symptom.rule, heading.position + 1
+        if rule.layout is Layout.SHARED:
+            if start > self._shared_start:
+                others = takewhile(lambda each: each[1] and each[1].rule is rule, self._lines(file, start, file.end))
+                self._shared_start = start + sum(1 for _ in others)
+            start = self._shared_start
         is_section = rule.layout in (Layout.SECTION, Layout.SHARED)
         is_paragraph = False
         body: list[tuple[str, Symptom | None]] = []
         for text, symptom in self._lines(file, start, _LONGEST_REPORT):
             sign = symptom and symptom.sign
-            if symptom and rule.layout is Layout.SHARED and symptom.rule is rule and not body:
-                start += 1
-                continue
             is_outer = bool(text) and indent(text) <= depth
             if sign is Sign.END or (sign in _VERDICTS and (is_outer or not is_section)):
                 break
@@ -221,14 +225,23 @@ class Survey:
         return 0, []
 
     def _mentions(self, file: File, verdict: int, name: str) -> Iterator[int]:
+        """Where the test started or went on, latest first."""
         last = self._corpus.page_of(verdict)
         for page_index in range(last, max(-1, last - _EARLIER_PAGES), -1):
-            page, lines = self._corpus.pages[page_index], self._corpus.texts(page_index)
-            for index in range(min(len(lines), verdict - page.start) - 1, -1, -1) if page.file is file else ():
-                if name in (text := lines[index]) and (found := _STARTING.match(text)) and name in found.groups():
-                    yield page.start + index
-                    if not text.startswith(("=== NAME", "=== CONT", "=== PAUSE")):
+            is_same_file = self._corpus.pages[page_index].file is file
+            for position, is_start in reversed(self._starts(page_index).get(name, []) if is_same_file else []):
+                if position < verdict:
+                    yield position
+                    if is_start:
                         return
+
+    def _starts_on(self, page_index: int) -> dict[str, list[tuple[int, bool]]]:
+        starts: dict[str, list[tuple[int, bool]]] = {}
+        for position, text in enumerate(self._corpus.texts(page_index), self._corpus.pages[page_index].start):
+            if found := _STARTING.match(text):
+                is_start = not text.startswith(("=== NAME", "=== CONT", "=== PAUSE"))
+                starts.setdefault(found[1] or found[2], []).append((position, is_start))
+        return starts
 
     def _disown(self, body: range) -> None:
         """Errors that were taken to stand alone have turned out to be a test's."""

@@ -136,7 +136,7 @@ class Explanation:
         seen = set()
         files = Counter(each.report.file for each in cause.failures if each.report)
         # One that is alone in its file is the likeliest to have a cause of its own.
-        others = sorted(reversed(cause.failures), key=lambda each: files[each.report.file] if each.report else 0)
+        others = sorted(cause.failures, key=lambda each: files[each.report.file] if each.report else 0)
         for other in (suspect.failure, *others):
             if other.report and (said := form(other.report.said)) not in seen:
                 seen.add(said)

@@ -38,8 +38,10 @@ RULES = {
             "___ test_a ___",
             SECTION,
         ),
-        Rule(TEST, r"^«FAILED |ERROR »(?P<name>\S+(?:::|\.py).*?)(?: - (?P<said>.*))?$", "FAILED a.py::b", ELSEWHERE),
-        Rule(TEST, r"^(?P<name>\S+::\S.*?)« FAILED| ERROR»(?: +\[.*)?$", "a.py::test_b FAILED  [ 5%]", ELSEWHERE),
+        Rule(
+            TEST, r"^«FAILED |ERROR »(?P<name>(?>\S+?(?:::|\.py)).*?)(?: - (?P<said>.*))?$", "FAILED a.py::b", ELSEWHERE
+        ),
+        Rule(TEST, r"^(?P<name>(?>\S+?::)\S.*?)« FAILED| ERROR»(?: +\[.*)?$", "a.py::test_b FAILED  [ 5%]", ELSEWHERE),
         Rule(TEST, r"^\[gw\d+\] \[.{4}\] «FAILED |ERROR »(?P<name>.+)", "[gw0] [  5%] FAILED a.py::b", ELSEWHERE),
         Rule(PASSED, r"\b«PASSED»\b(?! +\])", "a.py::test_error PASSED"),
         Rule(HARMLESS, r"\b«SKIPPED|XFAIL»\b", "a.py::test_b XFAIL (cannot connect)"),
@@ -65,7 +67,7 @@ RULES = {
         Rule(TEST, r"^ ?«FAIL » ?(?:\S+ +)?(?P<name>\S+\.[cm]?[jt]sx?)(?: \(.*\))?$", "FAIL a.test.js", ELSEWHERE),
         Rule(TEST, r"^ «FAIL » (?P<name>\S.*)", " FAIL  a.test.ts > cart > adds", SHARED),
         Rule(SUMMARY, r"^«✖ »(?:failing tests|\d+ problem)", "✖ 3 problems (3 errors, 0 warnings)"),
-        Rule(TEST, rf"^\s+«× »(?P<name>[^.]+?|.* > .*?){_TIME}", "   × cart > adds 3ms", ELSEWHERE),
+        Rule(TEST, rf"^\s+«× »(?P<name>[^.]+?|(?>.*? > ).*?){_TIME}", "   × cart > adds 3ms", ELSEWHERE),
         Rule(TEST, rf"^\s*«✗|✘|✕|✖|❌|⨯»\s*(?!failing tests|\d+ problem)(?P<name>\w.*?){_TIME}", "✖ adds (1.5ms)"),
         Rule(PASSED, r"^\s*+«✓|✔|√»", "  ✓ reports an error"),
         Rule(SUMMARY, r"^[#ℹ] «fail »[1-9]", "# fail 2"),
@@ -118,7 +120,7 @@ RULES = {
     "Maven and Gradle": (
         Rule(TEST, r"^(?:\[ERROR\] )?(?!Tests run|\[)(?P<name>\S+) .*«<<< »[FE]", "a.T.b -- 1 s <<< ERROR!", SECTION),
         Rule(TEST, r"^«\[ERROR\]   »(?P<name>[A-Z][\w$]*\.\w[^\s:]*)\S* (?P<said>.*)", "[ERROR]   T.b:9 no", ELSEWHERE),
-        Rule(TEST, r"^(?P<name>\w.* > .*)« FAILED»$", "CartTest > adds() FAILED"),
+        Rule(TEST, r"^(?P<name>\w(?>.*? > ).*)« FAILED»$", "CartTest > adds() FAILED"),
         Rule(PASSED, r"«Failures: \d, Errors: \d»(?<=0, Errors: 0)", "Tests run: 4, Failures: 0, Errors: 0"),
         Rule(HARMLESS, r"^\[ERROR\] «To see the full|Re-run Maven|For more inf|\[Help |-> \[Help»", "[ERROR] [Help 1]"),
         Rule(HARMLESS, r"^\[ERROR\] «Please refer to »", "[ERROR] Please refer to dump files"),
@@ -139,7 +141,7 @@ RULES = {
         Rule(TEST, r"^\s*\d*«\d\) »(?P<name>(?:Failure|Error):$|\S+(?:::|#)\w.*)", "1) CartTest::testAdds", SECTION),
         Rule(TEST, r"^ {2,8}\d*«\d\) »(?P<name>\S.*)", "  1) Cart adds an item"),
     ),
-    "pre-commit": (Rule(TEST, r"^(?P<name>.*?)\.*\.\.«\.Failed|\. Failed»$", "mypy........Failed", ELSEWHERE),),
+    "pre-commit": (Rule(TEST, r"^(?P<name>.*?[^.])\.{3,}+ ?«Failed»$", "mypy........Failed", ELSEWHERE),),
     "Docker": (Rule(TEST, r"^« > \[»(?P<name>[^]]+\] .+):$", " > [build 2/4] RUN make:", SECTION),),
     "security scanners": (
         Rule(ERROR, r"(?i)\b«severity»\W{1,4}(?:high|critical)\b", "Severity: High"),
