@@ -3,7 +3,7 @@
 import bisect
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import lru_cache
@@ -11,30 +11,24 @@ from itertools import takewhile
 
 from ..corpus import Corpus, File
 from . import reports, wording
-from .blocks import DETAIL, DETAIL_LINES, FRAME, indent, shares_label
+from .blocks import DETAIL, DETAIL_LINES, indent
+from .extents import Body, Extents
 from .reports import Report
-from .rules import Layout, Sign
-from .signs import Examiner, Symptom, sign_of
+from .rules import CLOSING, LOCATED, VERDICTS, Layout, Sign
+from .signs import Symptom, sign_of
 
-MOST_CAUSES = 20_000
-_MOST_OF_A_KIND = 5_000  # So that there is room left for the other kinds.
+_MOST_CAUSES = 10_000
+_MOST_OF_A_KIND = 4_000  # So that there is room left for the other kinds.
 _MOST_REMEMBERED = 200_000
 _MOST_NAMED = 120
+_MOST_KEPT = 15_000  # Failures in all. Past that, a cause keeps only its first and its last.
 _MOST_LOOKALIKES = 15  # More assertions of one form than a digest could show each in full.
 TITLE_LINES = 4
 _FEW = 2
-_LONGEST_REPORT = 1500
-_LONGEST_BLOCK = 120
 _LONGEST_MESSAGE = 400
 _TEST_OUTPUT = 40
-_EARLIER_PAGES = 8
 
-_VERDICTS = frozenset({Sign.TEST, Sign.PASSED})
-_CLOSING = frozenset({Sign.SUMMARY, Sign.TALLY})
-_LOCATED = frozenset({Sign.FINDING, Sign.DIAGNOSTIC})
-_HAS_A_BLOCK = frozenset({Sign.FATAL, Sign.ERROR, Sign.ASSERTION, Sign.WARNING, *_LOCATED})
-_SECTION_END = re.compile(r"={5,} .* ={5,}$|##\[|failures:$|\[(?:INFO|ERROR)\]|-{6}$|Ran \d+ test|⎯+\[|\s+Start +\d+: ")
-_STARTING = re.compile(r"(?:=== (?:RUN|NAME|CONT|PAUSE)|\[ RUN +\]) +([^\s,]+)|Test [Cc]ase '(.*)' started")
+_HAS_A_BLOCK = frozenset({Sign.FATAL, Sign.ERROR, Sign.ASSERTION, Sign.WARNING, *LOCATED})
 _ARROW = re.compile(r"\s*(?:-->|┌─|│ +on) ")
 _NUMBERED = re.compile(r" +\d+\) ")
 _NAME_PARTS = re.compile(r"::|[.#]| [›>] ")
@@ -75,9 +69,9 @@ class Cause:
     def sign(self) -> Sign:
         return self.failures[0].symptom.sign
 
-    def add(self, failure: Failure) -> None:
+    def add(self, failure: Failure, most: int = _MOST_NAMED) -> None:
         self.count += 1
-        self.failures[_MOST_NAMED:] = [failure]
+        self.failures[most:] = [failure]
 
 
 def name_of(symptom: Symptom, line: str, below: Iterable[str]) -> str:
@@ -115,10 +109,8 @@ class Survey:
         self._reported: set[int] = set()
         self._inside_until = 0
         self._is_in_script = False
-        self._shared_start = 0
-        self._starts = lru_cache(_EARLIER_PAGES + 1)(self._starts_on)
-        examiner = Examiner()
-        self._symptoms = lru_cache(16)(lambda index: examiner.symptoms("\n".join(corpus.texts(index))))
+        self._kept = 0
+        self._extents = Extents(corpus)
         for index in range(len(corpus.pages)):
             on_page(index)
             self._scan(index)
@@ -127,8 +119,8 @@ class Survey:
 
     def _scan(self, page_index: int) -> None:
         page, lines = self._corpus.pages[page_index], self._corpus.texts(page_index)
-        symptoms = self._symptoms(page_index)
-        verdicts = [index for index, symptom in symptoms.items() if symptom.sign in _VERDICTS]
+        symptoms = self._extents.symptoms(page_index)
+        verdicts = [index for index, symptom in symptoms.items() if symptom.sign in VERDICTS]
         scripts = self._scripts(lines, is_first=page.start == page.file.start)
         for index, symptom in symptoms.items():
             if symptom.sign is Sign.PASSED or index in scripts:
@@ -153,22 +145,10 @@ class Survey:
                 found.add(index)
         return found
 
-    def _lines(self, file: File, start: int, most: int) -> Iterator[tuple[str, Symptom | None]]:
-        end = min(file.end, start + most)
-        while start < end:
-            page_index = self._corpus.page_of(start)
-            first, lines = self._corpus.pages[page_index].start, self._corpus.texts(page_index)
-            symptoms = self._symptoms(page_index)
-            for index in range(start - first, min(len(lines), end - first)):
-                yield lines[index], symptoms.get(index)
-            start = first + len(lines)
-
     def _add_test(self, file: File, failure: Failure, line: str) -> None:
-        below = (text for text, _ in self._lines(file, failure.position + 1, TITLE_LINES))
-        name, layout = name_of(failure.symptom, line, below), failure.symptom.rule.layout
-        start, body = (0, []) if layout is Layout.ELSEWHERE else self._below(file, failure, indent(line))
-        if layout is Layout.EARLIER and not any(text for text, _ in body):
-            start, body = self._earlier(file, failure.position, name)
+        below = (text for text, _ in self._extents.lines(file, failure.position + 1, TITLE_LINES))
+        name = name_of(failure.symptom, line, below)
+        start, body = self._report(file, failure, name, indent(line))
         symptoms = {index: symptom for index, (_, symptom) in enumerate(body) if symptom}
         if not (report := reports.read(name, [text for text, _ in body], symptoms) if body else None):
             if len(self.listings) < _MOST_REMEMBERED // 4:
@@ -183,76 +163,26 @@ class Survey:
             failure = Failure(failure.position, failure.symptom, range(start, start + len(body)), report)
             self._add(file, failure, [(file, each) for each in report.likenesses], report.kind, Setting.ALONE)
 
-    def _below(self, file: File, heading: Failure, depth: int) -> tuple[int, list[tuple[str, Symptom | None]]]:
-        rule, start = heading.symptom.rule, heading.position + 1
-        if rule.layout is Layout.SHARED:
-            if start > self._shared_start:
-                others = takewhile(lambda each: each[1] and each[1].rule is rule, self._lines(file, start, file.end))
-                self._shared_start = start + sum(1 for _ in others)
-            start = self._shared_start
-        is_section = rule.layout in (Layout.SECTION, Layout.SHARED)
-        is_paragraph = False
-        body: list[tuple[str, Symptom | None]] = []
-        for text, symptom in self._lines(file, start, _LONGEST_REPORT):
-            sign = symptom and symptom.sign
-            is_outer = bool(text) and indent(text) <= depth
-            if sign is Sign.END or (sign in _VERDICTS and (is_outer or not is_section)):
-                break
-            if is_section:
-                if (sign in _CLOSING and is_outer and body and not body[-1][0]) or _SECTION_END.match(text):
-                    break
-            elif sign is Sign.FINDING and not body:
-                break
-            elif is_outer:
-                # An error right below the name is the test's own, though it is not indented.
-                is_paragraph |= not body and sign in (Sign.FATAL, Sign.ERROR, Sign.ASSERTION)
-                if not is_paragraph or sign in _CLOSING or (body and not body[-1][0] and not FRAME.match(text)):
-                    break
-            body.append((text, symptom))
+    def _report(self, file: File, heading: Failure, name: str, depth: int) -> tuple[int, Body]:
+        rule = heading.symptom.rule
+        if rule.layout is Layout.ELSEWHERE:
+            return 0, []
+        start, body = self._extents.below(file, heading.position, rule, depth)
+        if rule.layout is Layout.EARLIER and not any(text for text, _ in body):
+            start, body = self._extents.earlier(file, heading.position, name)
+            self._disown(range(start, start + len(body)))
         return start, body
-
-    def _earlier(self, file: File, verdict: int, name: str) -> tuple[int, list[tuple[str, Symptom | None]]]:
-        """What the test printed as it ran."""
-        for start in self._mentions(file, verdict, name):
-            body = []
-            for text, symptom in self._lines(file, start + 1, _LONGEST_REPORT):
-                if _STARTING.match(text) or (symptom and symptom.sign in _VERDICTS):
-                    break
-                body.append((text, symptom))
-            if body:
-                self._disown(range(start + 1, start + 1 + len(body)))
-                return start + 1, body
-        return 0, []
-
-    def _mentions(self, file: File, verdict: int, name: str) -> Iterator[int]:
-        """Where the test started or went on, latest first."""
-        last = self._corpus.page_of(verdict)
-        for page_index in range(last, max(-1, last - _EARLIER_PAGES), -1):
-            is_same_file = self._corpus.pages[page_index].file is file
-            for position, is_start in reversed(self._starts(page_index).get(name, []) if is_same_file else []):
-                if position < verdict:
-                    yield position
-                    if is_start:
-                        return
-
-    def _starts_on(self, page_index: int) -> dict[str, list[tuple[int, bool]]]:
-        starts: dict[str, list[tuple[int, bool]]] = {}
-        for position, text in enumerate(self._corpus.texts(page_index), self._corpus.pages[page_index].start):
-            if found := _STARTING.match(text):
-                is_start = not text.startswith(("=== NAME", "=== CONT", "=== PAUSE"))
-                starts.setdefault(found[1] or found[2], []).append((position, is_start))
-        return starts
 
     def _disown(self, body: range) -> None:
         """Errors that were taken to stand alone have turned out to be a test's."""
-        for cause in reversed(self.causes[-len(body) :]):
+        for cause in reversed(self.causes[max(0, len(self.causes) - len(body)) :]):
             if cause.failures[0].position in body and cause.sign is not Sign.TEST:
                 cause.setting = Setting.INSIDE
 
     def _add_line(self, file: File, failure: Failure, line: str, setting: Setting) -> None:
         sign, said = failure.symptom.sign, line[:_LONGEST_MESSAGE]
         if setting is not Setting.INSIDE and sign in _HAS_A_BLOCK:
-            block = self._block(file, failure.position, line)
+            block = self._extents.block(file, failure.position, line)
             self._inside_until = failure.position + 1 + len(block)
             if "Traceback (" in line and block and self._inside_until < file.end:
                 self._add_exception(file, replace(failure, position=self._inside_until), block, setting)
@@ -270,28 +200,14 @@ class Survey:
     def _add_exception(self, file: File, failure: Failure, frames: list[str], setting: Setting) -> None:
         """Python puts it below its frames, and its name need have no sign of failure."""
         self._inside_until += 1
-        said = next(self._lines(file, failure.position, 1))[0][:_LONGEST_MESSAGE]
+        said = next(self._extents.lines(file, failure.position, 1))[0][:_LONGEST_MESSAGE]
         site = next(filter(None, map(wording.place, reversed(frames))), "")
         self._add(file, failure, [(file, setting, site, wording.without_values(said))], wording.kind(said), setting)
-
-    def _block(self, file: File, position: int, line: str) -> list[str]:
-        """The lines below an error that plainly go on with it."""
-        block: list[str] = []
-        depth = indent(line)
-        for text, symptom in self._lines(file, position + 1, _LONGEST_BLOCK):
-            sign = symptom and symptom.sign
-            if not text or sign in _LOCATED or sign in _VERDICTS or sign in _CLOSING or sign is Sign.WARNING:
-                break
-            is_announced = not block and line.endswith(":")
-            if not (indent(text) > depth or is_announced or FRAME.match(text) or shares_label(line, text)):
-                break
-            block.append(text)
-        return block
 
     def _add_unreported(self) -> None:
         for (file, name), failure in self.listings.items():
             if hash((file, short_name(name))) not in self._reported:
-                text = next(self._lines(file, failure.position, 1))[0]
+                text = next(self._extents.lines(file, failure.position, 1))[0]
                 found = failure.symptom.rule.pattern.search(text)
                 said = (found and found.groupdict().get("said")) or ""
                 likeness = file, failure.symptom.rule, wording.without_numbers(said) or name
@@ -334,15 +250,17 @@ class Survey:
         keys = list(map(hash, likenesses))
         cause = next(filter(None, map(self._by_likeness.get, keys)), None)
         if not cause:
-            is_full = len(self.causes) >= MOST_CAUSES * (1 if kind in self._of_kind else 2)
+            is_full = len(self.causes) >= _MOST_CAUSES * (1 if kind in self._of_kind else 2)
             if is_full or self._of_kind.get(kind, 0) >= _MOST_OF_A_KIND:
                 self.overflow += setting is not Setting.INSIDE
                 return
             self._of_kind[kind] = self._of_kind.get(kind, 0) + 1
             self.causes.append(cause := Cause(file, kind, setting, is_told))
-        if cause.count < _MOST_NAMED:
+        has_room = cause.count < _MOST_NAMED and self._kept < _MOST_KEPT
+        if has_room or not cause.count:
             self._by_likeness.update(dict.fromkeys(keys, cause))
-        cause.add(failure)
+            self._kept += 1
+        cause.add(failure, _MOST_NAMED if has_room else max(1, len(cause.failures) - 1))
 
 
 @lru_cache(4096)
@@ -355,7 +273,7 @@ def _generalised(said: str, *, is_loose: bool) -> tuple[str, str]:
 
 def _setting(index: int, verdicts: list[int], symptoms: dict[int, Symptom]) -> Setting:
     """An error belongs to the verdict before it or, with other runners, after it."""
-    if symptoms[index].sign in _LOCATED | _CLOSING | {Sign.END, Sign.WARNING}:
+    if symptoms[index].sign in LOCATED | CLOSING | {Sign.END, Sign.WARNING}:
         return Setting.ALONE
     after = bisect.bisect_left(verdicts, index)
     nearest = verdicts[max(0, after - 1) : after + 1]

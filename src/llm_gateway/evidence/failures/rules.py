@@ -34,6 +34,11 @@ class Sign(Enum):
     MENTION = auto()
 
 
+VERDICTS = frozenset({Sign.TEST, Sign.PASSED})
+CLOSING = frozenset({Sign.SUMMARY, Sign.TALLY})
+LOCATED = frozenset({Sign.FINDING, Sign.DIAGNOSTIC})
+
+
 class Layout(Enum):
     """Where the report of a failed test stands, seen from the line that names it."""
 
