@@ -9,7 +9,7 @@ from ..files.masking import mask
 from . import clean
 from .corpus import Corpus, Line
 from .failures import wording
-from .failures.causes import TITLE_LINES, Cause, Failure, Setting, Survey, name_of
+from .failures.causes import TITLE_LINES, Cause, Census, Failure, Setting, name_of
 from .failures.explanation import Explanation
 from .failures.rules import Sign
 from .failures.signs import sign_of
@@ -67,8 +67,8 @@ class _Writer:
 
     def __init__(self, corpus: Corpus, sheet: Sheet, quoter: Quoter) -> None:
         self._corpus, self._sheet, self._quoter = corpus, sheet, quoter
-        self._survey = Survey(corpus, lambda _: None)
-        self._explanation = Explanation(corpus, self._survey)
+        self._census = Census(corpus, lambda _: None)
+        self._explanation = Explanation(corpus, self._census)
         self._stated: dict[Cause, int] = {}
         """With the position of its note."""
 
@@ -90,7 +90,7 @@ class _Writer:
 
     def success(self) -> str:
         self._add_ending(Sign.SUMMARY, Sign.TALLY)
-        causes = [cause for cause in self._survey.causes if cause.setting is Setting.ALONE]
+        causes = [cause for cause in self._census.causes if cause.setting is Setting.ALONE]
         errors = [cause for cause in causes if cause.sign in _ERRORS]  # A script can lose a command's status.
         warnings = [cause for cause in causes if cause.sign is Sign.WARNING]
         for cause in (*_kinds_first(errors)[:_MOST_ERRORS], *_kinds_first(warnings)[:_MOST_WARNINGS]):
@@ -160,7 +160,7 @@ class _Writer:
         final = next(earlier, None)
         telling = (line for line in earlier if sign_of(line.text) is not Sign.HARMLESS)
         last = [line for line in islice(telling, _LAST_LINES - 1) if len(line.text) <= _LONGEST_LAST_LINE]
-        causes = [cause for cause in self._survey.causes if cause.sign in signs and cause.setting is Setting.ALONE]
+        causes = [cause for cause in self._census.causes if cause.sign in signs and cause.setting is Setting.ALONE]
         positions = sorted((cause.failures[-1].position for cause in causes), reverse=True)
         summaries = list(map(self._corpus.line, positions[:_SUMMARIES]))
         kept = self._sheet.room * 2 // 3
@@ -171,7 +171,7 @@ class _Writer:
     def _closing(self, causes: list[Cause], one: str, many: str) -> str:
         if not (left := [cause for cause in causes if cause not in self._stated]):
             return ""
-        if self._survey.overflow:
+        if self._census.overflow:
             return f"[Not shown: at least {len(left):,} more {many}.]"
         times = sum(cause.count for cause in left)
         in_all = f", seen {times:,} times" if times > len(left) else ""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ..progress import Progress
 from . import passages
 from .corpus import Corpus
-from .failures.causes import Survey
+from .failures.causes import Census
 from .failures.explanation import Explanation
 from .intent import Intent
 from .search import Search
@@ -40,9 +40,9 @@ def find(corpus: Corpus, intent: Intent, budget: int, progress: Progress) -> Fin
     hits = search.run(progress) if intent.terms else []
     found, matches = list(passages.around(corpus, intent, hits)), search.matches
     if intent.about_failure:
-        survey = Survey(corpus, lambda done: progress.count("scanning", done, len(corpus.pages)))
-        found += Explanation(corpus, survey).passages()
-        matches = max(matches, survey.lines)
+        census = Census(corpus, lambda done: progress.count("scanning", done, len(corpus.pages)))
+        found += Explanation(corpus, census).passages()
+        matches = max(matches, census.lines)
     best = max((passage.score for passage in found), default=0)
     if best < _WEAK_MATCH:
         found += passages.overview(corpus, max(best, 1))

@@ -91,7 +91,7 @@ def short_name(name: str) -> str:
     return _NAME_PARTS.split(stem.partition("(")[0].strip())[-1] + bracket + parameters
 
 
-class Survey:
+class Census:
     """Every cause in a corpus, in the order in which they first appear."""
 
     def __init__(self, corpus: Corpus, on_page: Callable[[int], None]) -> None:

@@ -11,7 +11,7 @@ from ..corpus import Corpus, Line
 from ..selection import Passage, grown, surroundings
 from ..weights import SIGNS, Weight
 from . import blocks, traces, wording
-from .causes import Cause, Failure, Setting, Survey, name_of, short_name
+from .causes import Cause, Census, Failure, Setting, name_of, short_name
 from .rules import Sign
 from .steps import Steps
 
@@ -41,12 +41,12 @@ class Suspect(NamedTuple):
 
 
 class Explanation:
-    def __init__(self, corpus: Corpus, survey: Survey) -> None:
-        self._corpus, self._survey = corpus, survey
-        self.steps = Steps(corpus, survey.causes)
-        self._has_reports = any(cause.sign is Sign.TEST and cause.is_told for cause in survey.causes)
-        self.suspects = [self._suspect(cause) for cause in survey.causes]
-        self._listings = {(file, short_name(name)): entry for (file, name), entry in survey.listings.items()}
+    def __init__(self, corpus: Corpus, census: Census) -> None:
+        self._corpus, self._census = corpus, census
+        self.steps = Steps(corpus, census.causes)
+        self._has_reports = any(cause.sign is Sign.TEST and cause.is_told for cause in census.causes)
+        self.suspects = [self._suspect(cause) for cause in census.causes]
+        self._listings = {(file, short_name(name)): entry for (file, name), entry in census.listings.items()}
         self.anchors: dict[Passage, Suspect] = {}
         """The passage that states each cause."""
         self.padding: set[Passage] = set()
@@ -58,7 +58,7 @@ class Explanation:
             if suspect.failure.report and (entry := self._listing(suspect.failure)):
                 lines = [self._corpus.line(entry.position)]
                 yield Passage(lines, anchor.score * Weight.VARIANT, "listing", follows=anchor)
-        firsts = {entry.symptom.rule: (file, entry) for (file, _), entry in reversed(self._survey.listings.items())}
+        firsts = {entry.symptom.rule: (file, entry) for (file, _), entry in reversed(self._census.listings.items())}
         for file, entry in firsts.values():
             bearing = self.steps.bearing(file, entry.position, is_verdict=True)
             yield Passage([self._corpus.line(entry.position)], SIGNS[Sign.TEST] * bearing, is_lead_up=True)

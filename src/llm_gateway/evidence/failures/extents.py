@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from ..corpus import Corpus, File
 from .blocks import FRAME, indent, shares_label
-from .rules import CLOSING, LOCATED, VERDICTS, Layout, Rule, Sign
+from .rules import CLOSING, LOCATED, VERDICTS, Layout, Sign, SignRule
 from .signs import Examiner, Symptom
 
 _LONGEST_REPORT = 1500
@@ -37,7 +37,7 @@ class Extents:
                 yield lines[index], symptoms.get(index)
             start = first + len(lines)
 
-    def below(self, file: File, heading: int, rule: Rule, depth: int) -> tuple[int, Body]:
+    def below(self, file: File, heading: int, rule: SignRule, depth: int) -> tuple[int, Body]:
         """The report under the line that names a failed test, and where it starts."""
         start = heading + 1
         if rule.layout is Layout.SHARED:

@@ -53,7 +53,7 @@ class Layout(Enum):
     """The line is only an entry in a list."""
 
 
-class Rule:
+class SignRule:
     """A pattern, with a line that shows it.
 
     «Marks» go around plain text, or a choice of plain texts, that every match holds. `\\d` there is any digit. Only

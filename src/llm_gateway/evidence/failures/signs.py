@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-from .rules import Rule, Sign
+from .rules import Sign, SignRule
 from .tools import RULES
 
 EXAMINED = 4000
@@ -24,7 +24,7 @@ _MOST_REMEMBERED_CHARS = 4_000_000
 
 
 class Symptom(NamedTuple):
-    rule: Rule
+    rule: SignRule
     sign: Sign
     start: int
 
