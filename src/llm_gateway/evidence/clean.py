@@ -18,18 +18,32 @@ _BREAKS = re.compile(r"[\n\r\v\f\x1c-\x1f\x85\u2028\u2029]")
 # UTF-16 that PowerShell has added to a UTF-8 log, and the padding that a crash or a rotation leaves.
 _WIDE_OR_PADDING = re.compile(r"(?:[^\0]\0){2,}+|\0{2,}+|(?<![^\n])\0")
 
-_CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d| UTC)?"
-_DATED = rf"\d(?:\d{{3}}[-/]\d\d[-/]\d\d[T ]|\d/\w{{2,3}}/\d{{4}}[: ]){_CLOCK}"
-_STAMP = rf"(?:{_DATED}|(?:[A-Z][a-z]{{2}} [ \d]\d )?{_CLOCK})"
+MONTHS = "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"
+_MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]{{0,6}}"
+_WEEKDAY = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? "
+# Zones are named one by one, since a level such as ERR or WARN may stand in the same place.
+_ZONE = r"Z| ?[+-]\d\d:?\d\d(?: UTC)?| (?:UTC|GMT|[ECMP][SD]T|[CEW]ES?T|A[CEW][SD]T|NZ[SD]T|[BIJK]ST|MSK|HKT|SGT)\b"
+_CLOCK = rf"\d\d?:\d\d:\d\d(?:[.,]\d+)?(?: [AP]M\b)?(?:{_ZONE})?"
+# 2026-12-06T04:00:00Z, 06/Dec/2026:04:00:00 +0000, 06-Dec-2026 04:00:00, 12/6/2026 4:00:00 AM, 26/12/06 04:00:00
+_DATED = (
+    rf"\d(?:\d{{3}}[-/.]\d\d[-/.]\d\d(?:[T_]|,? | - )"
+    rf"|\d?(?:[-/.]\d\d?[-/.](?:\d\d){{1,2}}|[-/ ]{_MONTH}[-/ ]\d{{4}})(?::|,? )){_CLOCK}"
+)
+# Dec  6 04:00:00, Dec 06 04:00:00 2026, Dec 06, 2026 4:00:00 AM
+_MONTH_FIRST = rf"{_MONTH}  ?\d\d?(?:,? \d{{4}},? {_CLOCK}| {_CLOCK}(?: (?:19|20)\d\d\b)?)"
+_ON_WEEKDAY = rf"{_WEEKDAY}(?:{_DATED}|{_MONTH_FIRST})"
+# Seconds or milliseconds since 1970. With neither a fraction, brackets nor a level, the number may be an id.
+_EPOCH = r"1\d{9}(?:\.\d+|(?:\d{3})?(?=\]| +\[?(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL)))"
+STAMP = rf"(?:{_DATED}|(?:\d\d-\d\d )?{_CLOCK}|{_EPOCH}|{_MONTH_FIRST}|{_ON_WEEKDAY})"
 _BUILD_STEP = r"#\d+ \d+\.\d+(?: |$)"
 # `gh run view --log` puts the job and the step before each timestamp.
 # Docker puts the step and its seconds before each line. Starting with a literal makes the search many times quicker.
 _LEADING_STAMP = re.compile(
     rf"\n(?:[^\t\n]{{0,200}}+\t[^\t\n]*+\t(?=\ufeff?{_DATED} ))?\ufeff?"
-    rf"(?:(?:{_STAMP}|\[{_STAMP}\]|\[ *\d+\.\d{{3,}}\])(?:[ \t]|$)(?:{_BUILD_STEP})?|{_BUILD_STEP})",
+    rf"(?:(?:(?=[\dA-W]){STAMP}|\[{STAMP}\]|\[ *\d+\.\d{{3,}}\])(?:[ \t]|$)(?:{_BUILD_STEP})?|{_BUILD_STEP})",
     re.MULTILINE,
 )
-_INNER_STAMP = re.compile(_DATED)
+_INNER_STAMPS = re.compile(_ON_WEEKDAY), re.compile(_DATED)  # Apart, each is found by its first character.
 _NO_DIGITS = str.maketrans("", "", "0123456789abcdef")
 
 
@@ -54,7 +68,10 @@ def unstamped(text: str) -> str:
 
 def timeless(text: str) -> str:
     """Lines that are equal in this form are repeats."""
-    return _INNER_STAMP.sub("", unstamped(text)) if ":" in text else text
+    text = unstamped(text)
+    for stamp in _INNER_STAMPS if ":" in text else ():
+        text = stamp.sub("", text)
+    return text
 
 
 def shape(text: str) -> str:
