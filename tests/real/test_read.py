@@ -10,18 +10,22 @@ async def test_the_real_model_reads_over_mcp(real, monkeypatch):
     real.write("build.log", LOG)
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(real.work))
     async with real.mcp() as client:
-        text = text_of(await client.call_tool("read_with_local_llm", {"question": "Why?", "paths": ["build.log"]}))
-    assert text.startswith("[Local model's answer")
+        arguments = {"question": "Why?", "paths": ["build.log"], "thorough": True}
+        text = text_of(await client.call_tool("read_with_local_llm", arguments))
+    assert "read every distinct line" in text
     assert EVIDENCE in text
-    assert 0 < json.loads(real.cli("stats", "--json").stdout)["tools"]["read"]["prompt_tokens"] <= 3000
+    assert json.loads(real.cli("stats", "--json").stdout)["tools"]["read"]["prompt_tokens"] > 3000
 
 
 async def test_a_small_context_gets_a_smaller_reading(real):
     real.set(ctx_size=512)
-    real.write("a.txt", "".join(f"zq{n}xjkvw qzxjk pqzx gene\n" for n in range(900)))
-    assert (await real.read("Which gene?", "a.txt")).evidence
+    real.write("a.txt", "".join(f"zq{n}xjkvw qzxjk pqzx gene\n" for n in range(200)))
+    result = await real.read("Which gene?", "a.txt", thorough=True, max_chars=1000)
+    assert "read every distinct line" in result.coverage
 
 
 async def test_a_url_model_reads_too(ollama):
     ollama.write("build.log", LOG)
-    assert EVIDENCE in (await ollama.read("Why?", "build.log")).text
+    result = await ollama.read("Why?", "build.log", thorough=True)
+    assert EVIDENCE in result.text
+    assert "read every distinct line" in result.coverage

@@ -17,12 +17,12 @@ from .display import showing_progress
 @click.argument("paths", nargs=-1, required=True)
 @model_option
 @click.option("--max-chars", default=6000, show_default=True, help="For the whole result.")
-@click.option("--thorough", is_flag=True, help="Have the model read everything, which is slow.")
+@click.option("--thorough", is_flag=True, help="Have the chat model pick lines too, which is slow.")
 @json_option
 def read(
     question: str, paths: tuple[str, ...], model: str | None, max_chars: int, thorough: bool, as_json: bool
 ) -> None:
-    """Answer a question from files, folders or globs, with checked evidence. - is standard input."""
+    """Show the passages of files, folders or globs that answer a question. - is standard input."""
     query = task.Query(question, paths, max_chars, thorough, model)
     stdin = sys.stdin.buffer if sys.stdin else None  # It may have been closed, as under cron.
     with showing_progress() as display:

@@ -54,22 +54,27 @@ def build(window: Window) -> StrictServer:
     async def read_with_local_llm(
         context: Context[Any, Any],
         client_roots: roots.Roots,
-        question: str,
         paths: list[str] | str,
+        question: str | None = None,
         max_chars: int = 6000,
         thorough: bool = False,
         model: str | None = None,
     ) -> str:
-        """Answer a question from big logs, documents or source without reading them yourself. paths are files, folders
-        or globs. Returns exact path:line evidence. Lines are found by the question's words and by signs of failure, so
-        use words likely to be in the text. thorough has the model read everything, slowly."""
+        """Find the passages that answer a question in big logs, source or documents (PDF, DOCX, XLSX, HTML, notebooks),
+        by words and meaning. paths are files, folders or globs. Returns exact path:line evidence, the best only: to
+        list every match, use grep. With no question: an overview, with counts of a log's messages, or definitions,
+        headings or fields. thorough has the model pick lines too, slowly."""
         from ..files.guard import Guard
-        from ..tasks import read
+        from ..tasks import overview, read
 
-        query = read.Query(question, [paths] if isinstance(paths, str) else paths, max_chars, thorough, model)
+        paths = [paths] if isinstance(paths, str) else paths
         guard = Guard.for_mcp(window.settings, roots.folders(client_roots))
         async with reporting(context) as progress:
-            return (await read.read(window, query, guard, progress)).text
+            if not question or question.isspace():
+                return (await overview.overview(window, paths, max_chars, guard, progress)).text
+            return (
+                await read.read(window, read.Query(question, paths, max_chars, thorough, model), guard, progress)
+            ).text
 
     @tool(read_only=False)
     async def batch_with_local_llm(

@@ -45,9 +45,9 @@ class Window:
         return catalog.find(self.settings, name or self.active_model)
 
     @contextmanager
-    def recording(self, tool: str, model: Model) -> Iterator[Entry]:
-        """Times a request, and enters it in the ledger however it ends."""
-        entry = Entry(self.id, tool, model.name, failed=True)
+    def recording(self, tool: str, model: Model | None) -> Iterator[Entry]:
+        """Times a request, and enters it in the ledger however it ends. Not every request needs a model."""
+        entry = Entry(self.id, tool, model.name if model else "none", failed=True)
         started = time.monotonic()
         try:
             yield entry
