@@ -1,3 +1,5 @@
+import shutil
+
 import hypothesis
 import pytest
 
@@ -37,6 +39,18 @@ def fake(world):
 @pytest.fixture(scope="session")
 def real_files():
     return assets.engine(), *assets.models()
+
+
+@pytest.fixture(scope="session")
+def embedding_files():
+    return assets.embedding_model()
+
+
+@pytest.fixture
+def embeddings(embedding_files, world):
+    """The real embedding model, as a copy that a test may damage. Goes with `fake` and `real` too."""
+    shutil.copytree(embedding_files, world.models / embedding_files.name)
+    return world
 
 
 @pytest.fixture(scope="session")

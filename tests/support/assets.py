@@ -1,4 +1,4 @@
-"""The real engine and the real 135M model, fetched once by the product's own installer."""
+"""The real engine and the real models, fetched once by the product's own installer."""
 
 import asyncio
 import json
@@ -9,7 +9,8 @@ from pathlib import Path
 import gguf
 
 from benchmarks.peers import install_ollama
-from llm_gateway.install import build, prebuilt, pull
+from llm_gateway.install import build, embedding_pull, prebuilt, pull
+from llm_gateway.models import embedding
 from llm_gateway.models.model import LocalModel, Origin
 from llm_gateway.progress import Progress
 from tests.support import gemma
@@ -36,6 +37,14 @@ def native_engine():
 
 def ollama():
     return asyncio.run(install_ollama(CACHE / "ollama"))
+
+
+def embedding_model():
+    """Its folder."""
+    download = embedding_pull.EmbeddingPull(CACHE / embedding.FOLDER_NAME)
+    if download.size:
+        download.run(Progress())
+    return download.folder
 
 
 def _converted():

@@ -24,6 +24,7 @@ class RemoteFile:
     size: int
     blob_id: str
     sha256: str | None
+    revision: str | None = None
 
     def is_at(self, path: Path) -> bool:
         if path.stat().st_size != self.size:
@@ -73,7 +74,7 @@ def download(file: RemoteFile, target: Path, on_size: Callable[[int], None]) -> 
 def _fetch_rest(file: RemoteFile, sink: BinaryIO, on_size: Callable[[int], None]) -> None:
     if sink.tell() >= file.size:
         return
-    url = hf_hub_url(file.repository, file.path)
+    url = hf_hub_url(file.repository, file.path, revision=file.revision)
     headers = build_hf_headers() | {"Accept-Encoding": "identity"}
     if sink.tell():
         headers["Range"] = f"bytes={sink.tell()}-"
