@@ -6,6 +6,8 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
 from itertools import islice
 from typing import IO, Any
 
@@ -32,41 +34,59 @@ _EMPTY_ROW_CELLS = 10  # What a row costs before its first cell.
 Rows = list[list[object]]
 
 
-def table(name: str, file: IO[bytes], hints: Hints) -> Table:
+class Book:
+    def __init__(self, name: str, file: IO[bytes]) -> None:
+        self._name, self._file = name, file
+        self._parts = package.survey(name, zipfile.ZipFile(file))
+        reader: Any = ExcelReader(file, read_only=True, data_only=True, keep_links=False)
+        reader.read()
+        self._sheets = reader.wb
+        self._paths = {sheet.name: relation.target for sheet, relation in reader.parser.find_sheets()}
+        self.visible = [sheet.title for sheet in reader.wb.worksheets if sheet.sheet_state == "visible"]
+        self.hidden = [sheet.title for sheet in reader.wb.worksheets if sheet.sheet_state != "visible"]
+
+    def top(self, title: str) -> Rows:
+        """The first rows that hold something."""
+        return list(islice(filter(extent, _rows(self._name, self._sheets[title])), header.MOST_TITLE_ROWS))
+
+    def rows(self, title: str) -> Rows:
+        rows = list(_rows(self._name, self._sheets[title]))
+        part = self._parts.get(self._paths[title], package.Part())
+        if part.has_formulas and any(None in cells for cells in rows):
+            _fill_formulas(rows, self._formulas[title])
+        _fill_merges(rows, part.merges)
+        for cells in rows:
+            cells[:] = ["" if cell is None else cell for cell in cells]
+        return rows
+
+    @cached_property
+    def _formulas(self) -> Any:
+        return openpyxl.load_workbook(self._file, read_only=True, keep_links=False)
+
+
+@contextmanager
+def opened(name: str, file: IO[bytes]) -> Iterator[Book]:
+    """Damage may show only when a sheet is read."""
     try:
         with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which we don't read.
-            rows, notes = _read(name, file, hints.column)
+            yield Book(name, file)
     except (*_DAMAGE, *_MISREADINGS) as error:
         raise GatewayError(
             f"{name} is not a readable XLSX workbook ({error}). Save it again, as XLSX or CSV."
         ) from error
+
+
+def table(name: str, file: IO[bytes], hints: Hints) -> Table:
+    with opened(name, file) as book:
+        tops = {title: top for title in book.visible if (top := book.top(title))}
+        if not tops:
+            raise GatewayError(f"{name} has no rows.")
+        chosen = _choose(tops, hints.column)
+        rows = book.rows(chosen)
     found = grid.table(name, lambda: iter(rows), hints, is_delimited=False)
-    found.notes += notes
+    if others := ", ".join(repr(title) for title in tops if title != chosen):
+        found.notes.append(f"Read the sheet {chosen!r} only, not {others[:80]}.")
     return found
-
-
-def _read(name: str, file: IO[bytes], column: str | None) -> tuple[Rows, list[str]]:
-    parts = package.survey(name, zipfile.ZipFile(file))
-    reader: Any = ExcelReader(file, read_only=True, data_only=True, keep_links=False)
-    reader.read()
-    paths = {sheet.name: relation.target for sheet, relation in reader.parser.find_sheets()}
-    tops = {
-        sheet.title: list(islice(filter(extent, _rows(name, sheet)), header.MOST_TITLE_ROWS))
-        for sheet in reader.wb.worksheets
-        if sheet.sheet_state == "visible"
-    }
-    titles = [title for title, top in tops.items() if top]
-    if not titles:
-        raise GatewayError(f"{name} has no rows.")
-    chosen = _choose({title: tops[title] for title in titles}, column)
-    rows, part = list(_rows(name, reader.wb[chosen])), parts.get(paths[chosen], package.Part())
-    if part.has_formulas and any(None in cells for cells in rows):
-        _fill_formulas(rows, openpyxl.load_workbook(file, read_only=True, keep_links=False)[chosen])
-    _fill_merges(rows, part.merges)
-    for cells in rows:
-        cells[:] = ["" if cell is None else cell for cell in cells]
-    others = ", ".join(repr(title) for title in titles if title != chosen)
-    return rows, [f"Read the sheet {chosen!r} only, not {others[:80]}."] if others else []
 
 
 def _choose(tops: dict[str, Rows], column: str | None) -> str:

@@ -1,0 +1,45 @@
+"""Excel workbooks. Each row carries its headings, so that it can be understood alone."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import IO
+
+from ...errors import FileRefusedError, GatewayError, TooLargeError
+from ..tables import grid, header, workbook
+from ..tables.table import as_text, extent
+from .extracted import Extracted, Transcript, damaged, heading, verbatim
+
+
+def read(file: IO[bytes], name: str) -> Extracted:
+    transcript = Transcript(name)
+    try:
+        with workbook.opened(name, file) as book:
+            for title in book.visible:
+                for index, (number, line) in enumerate(_lines(name, book.rows(title))):
+                    if not index:
+                        transcript.add(f"sheet {title}", heading(1, title))
+                    transcript.add(f"sheet {title}, row {number}", verbatim(line))
+    except FileRefusedError:
+        raise
+    except TooLargeError as error:
+        raise FileRefusedError(name, "too large", f"It{str(error).removeprefix(name)}") from error
+    except GatewayError as error:
+        raise damaged(name, "Excel workbook") from error
+    hidden = ", ".join(map(repr, book.hidden))
+    return transcript.finish(*[f"In {name}, hidden sheets were not read: {hidden[:200]}."] if hidden else [])
+
+
+def _lines(name: str, rows: workbook.Rows) -> Iterator[tuple[int, str]]:
+    top = next((index for index, cells in enumerate(rows) if extent(cells)), None)
+    if top is None:
+        return
+    sample = grid.sample_of(name, rows[top:])
+    found = header.find(sample, None) if header.usual_extent(sample) > 1 else None
+    headings: list[str] = []
+    for index, cells in enumerate(rows):
+        values = [" ".join(as_text(cell).split()) for cell in cells]
+        pairs = zip_longest(headings, values, fillvalue="")
+        if line := " | ".join(f"{key}: {value}" if key else value for key, value in pairs if value):
+            yield index + 1, line
+        if index - top == found:
+            headings = values
