@@ -13,6 +13,7 @@ from .failures.causes import TITLE_LINES, Cause, Census, Failure, Setting, name_
 from .failures.explanation import Explanation
 from .failures.rules import Sign
 from .failures.signs import sign_of
+from .failures.unexplained import Unexplained
 from .oddities import odd_lines
 from .output import corpus_of
 from .selection import FAILURE_WIDTH, Choice, Passage, Quoter, Ranking
@@ -73,10 +74,9 @@ class _Writer:
         """With the position of its note."""
 
     def failure(self) -> str:
-        explanation = self._explanation
+        explanation, budget = self._explanation, self._sheet.room
         definite = [suspect.cause for suspect in explanation.suspects if suspect.is_definite]
-        # A CI log has other steps, and what matters may be in any of them.
-        is_explained = definite and not explanation.steps.are_marked
+        is_explained = explanation.is_complete()
         passages = list(explanation.of_causes() if is_explained else explanation.passages())
         if all(each.score < Weight.TELLING for each in explanation.suspects if each.cause.sign not in _ONLY_THAT):
             odd = map(self._corpus.line, odd_lines(self._corpus)[:_MOST_ODD_LINES])
@@ -84,6 +84,7 @@ class _Writer:
         if not explanation.steps.are_marked:
             self._add_ending(Sign.SUMMARY)
         self._add_best(passages, Weight.WORTH_ADDING if is_explained else Weight.WORTH_SHOWING)
+        self._add_unexplained(budget, is_known=is_explained)
         for cause, position in self._stated.items():
             self._sheet.add([], self._note(cause, _ALL_NAMES if cause.is_mixed else _MANY_NAMES), position)
         return self._closing(definite, "cause of failure", "causes of failure")
@@ -145,6 +146,13 @@ class _Writer:
             elif (misfits := misfits + 1) > _MOST_MISFITS:
                 return
 
+    def _add_unexplained(self, budget: int, *, is_known: bool) -> None:
+        kept = max(0, min(budget * (1 - Weight.GUESSES_UP_TO), self._sheet.room - budget * Weight.FEW_GUESSES))
+        for line in Unexplained(self._corpus, self._explanation, self._sheet.lines, is_known=is_known):
+            if self._sheet.room <= kept:
+                return
+            self._sheet.add([self._quoter.quote(line)])
+
     def _state(self, cause: Cause, failure: Failure, lines: Sequence[Line]) -> bool:
         focus = {failure.position: failure.symptom.start}
         quotes = [self._quoter.quote(line, focus.get(line.position)) for line in lines]
@@ -169,7 +177,8 @@ class _Writer:
                 self._sheet.add([self._quoter.quote(line)])
 
     def _closing(self, causes: list[Cause], one: str, many: str) -> str:
-        if not (left := [cause for cause in causes if cause not in self._stated]):
+        shown = {line.position for line in self._sheet.lines}
+        if not (left := [cause for cause in causes if cause not in self._stated and _gist(cause) not in shown]):
             return ""
         if self._census.overflow:
             return f"[Not shown: at least {len(left):,} more {many}.]"
@@ -200,6 +209,12 @@ class _Writer:
             arrows = (each for each in self._corpus.after(line, 1) if each.text.lstrip().startswith("-->"))
             name = wording.place(mask(next(arrows, line).raw)).rpartition("/")[2]
         return clean.excerpt(clean.one_line(name), _NAME_CHARS, None)
+
+
+def _gist(cause: Cause) -> int:
+    """The position of the line that says what is wrong."""
+    first = cause.failures[0]
+    return first.body[first.report.message[0]] if first.report else first.position
 
 
 def _kinds_first(causes: list[Cause]) -> list[Cause]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from .corpus import Line
 from .selection import Quote
 
 _CLOSING_CHARS = 70
@@ -17,7 +18,11 @@ class Sheet:
 
     @property
     def shown(self) -> int:
-        return len({quote.line.number for quote in self._quotes.values()})
+        return len({line.number for line in self.lines})
+
+    @property
+    def lines(self) -> set[Line]:
+        return {quote.line for quote in self._quotes.values()}
 
     def add(self, quotes: Sequence[Quote], note: str = "", above: int = 0) -> bool:
         """All of them, or none. The note stands above the line at that position, in place of any that it had."""

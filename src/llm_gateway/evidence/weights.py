@@ -68,6 +68,17 @@ class Weight:
     LARGEST_BLOCK = 0.6  # Of the budget. A longer trace would leave no room for the summary.
     WHOLE_BLOCKS = 0.4  # Of the budget. Up to here traces are shown whole, however long, and the best always is.
 
+    # A line that nothing accounts for is worth 1 next to a failure, times these.
+    UNEXPLAINED_SIGN = 4.0  # It has a sign of failure, though the ranking has passed it over.
+    OWN_PLACE = 2.5  # It names a place in the user's code, or has a lesser sign.
+    FAR_AWAY = 0.25  # Some tools give the reason long before they fail...
+    AROUND_LINES = 12  # ...but most give it within about this many lines.
+    COMMON_OPENING = 0.5  # The power of the number of lines that begin with its word, which divides it.
+    WORTH_GUESSING = 0.14  # A far line that begins like two others. A lost cause costs more than a few idle lines.
+    WORTH_DOUBTING = 0.6  # Once a tool has said what is wrong.
+    GUESSES_UP_TO = 0.7  # Of the budget: such lines are added until the digest is this full...
+    FEW_GUESSES = 0.1  # ...but have this much in any case, if it is free.
+
     # The least gain that a digest shows. Claude pays for every line, so the budget is a limit and not a goal.
     WORTH_SHOWING = 0.7
     WORTH_ADDING = 3.6  # Once failed tests or a compiler have said what is wrong: above a mere mention.

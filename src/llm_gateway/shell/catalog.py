@@ -94,7 +94,7 @@ ROUTINE = (
     "meson setup|compile|test|install",
     f"{_GRADLE}|{_MAVEN}|javac|kotlinc|ant|msbuild|xcodebuild",
     "bazel|bazelisk|sbt|dotnet|swift|zig|mix|stack|cabal|dune|flutter|dart build|compile|test|restore|analyze",
-    "rspec|rubocop|phpunit|pest|phpstan|psalm",
+    "rspec|rubocop|phpunit|pest|phpstan|psalm|prove|bats",
     "rake|rails|artisan|just|task test|spec|build|lint|check",
     "bundle|gem|composer|apt|apt-get|dnf|yum|apk|brew install|update|upgrade|add|require",
     f"{_DOCKER}|docker-compose build|pull",

@@ -149,7 +149,7 @@ def test_no_heavy_library_is_loaded_after_a_command(claude, world):
     claude.bash("cat ../bin/log")
     assert not {"asyncio", "psutil"} & set(listing.read_text().split())
     assert is_digest(claude.bash("make")[1])
-    assert not {"click", "httpx", "mcp", "numpy", "pydantic", "rich"} & set(listing.read_text().split())
+    assert not {"asyncio", "click", "httpx", "mcp", "numpy", "pydantic", "rich"} & set(listing.read_text().split())
 
 
 async def test_a_background_command_can_be_read_while_it_runs(claude, world):

@@ -184,6 +184,63 @@ def test_exceptions_in_the_same_wrapper_are_told_apart_by_their_root():
     assert "wrong password" in text
 
 
+def test_an_exception_is_the_message_though_its_name_has_no_sign_of_failure():
+    log = run_of("unittest", [("", "rows")]).replace("OSError: ", "StopIteration")
+    assert "StopIteration" in text_of(log, room=450)
+
+
+def test_the_users_frame_is_shown_from_a_dump_of_library_frames():
+    frames = [f'  File "/env/site-packages/{name}.py", line 3 in run\n' for name in NAMES[:60]]
+    frames.insert(20, '  File "/app/tally.py", line 55 in count\n')
+    text = text_of(f"{QUIET}Fatal Python error: Aborted\n\nThread 7 (most recent call first):\n{''.join(frames)}")
+    assert 'tally.py", line 55' in text
+    assert text.count("site-packages") <= 3
+
+
+def test_an_error_in_a_library_comes_with_the_users_line_that_led_to_it():
+    chain = "".join(f"/usr/include/{word}.h:4:1:   required from {word}\n" for word in WORDS)
+    log = f"{QUIET}cart.cpp:32:7:   required from here\n{chain}/usr/include/algo.h:9:5: error: no match\n{QUIET}"
+    assert "cart.cpp:32" in text_of(log, room=500)
+
+
+def test_what_nothing_explains_is_shown_though_another_failure_is_explained():
+    unknown = "suite billing gave up, see below\n\n\n\nledger row 12 has two owners\nFAIL: billing\n"
+    text = text_of(PASSING + unknown + PASSING + run_of("pytest", THREE[-1:]))
+    assert "the disk is gone" in text
+    assert "two owners" in text
+
+
+def test_errors_among_passed_tests_keep_their_test_where_no_failed_test_is_recognised():
+    unknown = "(!) refund_rounds_down\nsee refund.zig:41\nRangeError: below zero\n"
+    text = text_of(PASSING + unknown + PASSING)
+    assert "refund_rounds_down" in text
+    assert "refund.zig:41" in text
+
+
+def test_a_rare_error_is_found_in_the_report_of_a_whole_file():
+    errors = [f"  * {name}\n    RangeError: no rate\n" for name in NAMES[:90]]
+    errors.insert(50, "  * odd\n    TypeError: amount is undefined\n      at pay (pay.js:19:1)\n")
+    text = text_of(f"FAIL: billing\n{''.join(errors)}{QUIET}")
+    assert "amount is undefined" in text
+    assert "pay.js:19" in text
+
+
+@pytest.mark.parametrize("odd", [lambda n: 0, lambda n: n + 7, lambda n: n * 2], ids=["zero", "offset", "double"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "____ test_{0} ____\n>   assert {0}() == {2}\nE   assert {1} == {2}\n\ntest_a.py:{2}: AssertionError\n",
+        "FAILED {0}: got {1}, expected {2}\n",
+        "checking {0}\ntotal: expected {2} but was {1}\n",
+    ],
+    ids=["a report", "one line", "no verdict"],
+)
+def test_the_assertion_that_breaks_the_pattern_of_its_lookalikes_is_shown(form, odd):
+    failures = [form.format(name, odd(n) if n == 150 else n + 1, n) for n, name in enumerate(NAMES, 10)]
+    lines = shown("".join(failures) + QUIET).values()
+    assert any({str(odd(150)), "150"} <= set(re.findall(r"\d+", line)) for line in lines)
+
+
 def test_a_success_has_its_warnings_folded_and_its_summary():
     warnings = "".join(f"{word}.c:1:1: warning: unused variable '{word}'\n" for word in WORDS)
     text = text_of(f"{warnings}a.c:2:2: warning: shadowed\n{PASSING}156 passed in 2s\n{QUIET}", failed=False)

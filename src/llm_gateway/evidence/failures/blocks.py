@@ -1,9 +1,10 @@
 """The lines that belong with a line: its stack trace, its assertion, its code frame, its body."""
 
 import re
-from itertools import takewhile
+from itertools import chain, islice, takewhile
 
 from ..corpus import Corpus, Line
+from . import wording
 from .rules import Sign
 from .signs import sign_of
 
@@ -26,6 +27,7 @@ _LOCATION = re.compile(r"\s*+(?:at |(?:[A-Z]:)?[\w./\\@-]++:\d+(?: \+0x\w+)?$)")
 _TRACEBACK = "Traceback (most recent call last)"
 _CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
 _MOST_GAP = 3
+_MOST_LEAD = 30
 _NEVER_PART = frozenset({Sign.FINDING, Sign.WARNING})
 _NEW_FAILURE = frozenset({Sign.END, Sign.FATAL, Sign.TEST, Sign.ERROR, Sign.FINDING, Sign.SUMMARY})
 
@@ -54,6 +56,12 @@ def of_failure(corpus: Corpus, line: Line) -> list[Line]:
     return [line, *above[:2], *below, *above[2:]]
 
 
+def own_place(corpus: Corpus, line: Line, block: list[Line]) -> list[Line]:
+    """The nearest line that points into the user's code: in the trace, or above an error that lies in a library."""
+    above = corpus.before(line, _MOST_LEAD if wording.is_library(line.text) else 0)
+    return list(islice((each for each in chain(above, block) if wording.is_own_place(each.text)), 1))
+
+
 def neighbours(corpus: Corpus, line: Line) -> list[list[Line]]:
     """The nearest lines of the same step, below it and above it."""
 
@@ -79,6 +87,7 @@ def _continuation(corpus: Corpus, line: Line) -> list[Line]:
         is_announced = not lines and not gap and line.text.endswith(":")
         if (
             _LOCATION.match(each.text)
+            or (FRAME.match(each.text) and wording.place(each.text))
             or shares_label(line.text, each.text)
             or (not gap and (indent(each.text) > depth or FRAME.match(each.text) or is_announced))
         ):

@@ -20,7 +20,7 @@ from .signs import Symptom, sign_of
 _MOST_CAUSES = 10_000
 _MOST_OF_A_KIND = 4_000  # So that there is room left for the other kinds.
 _MOST_REMEMBERED = 200_000
-_MOST_NAMED = 120
+_MOST_NAMED = 500
 _MOST_KEPT = 15_000  # Failures in all. Past that, a cause keeps only its first and its last.
 _MOST_LOOKALIKES = 15  # More assertions of one form than a digest could show each in full.
 TITLE_LINES = 4
@@ -98,6 +98,8 @@ class Census:
         self.causes: list[Cause] = []
         self.listings: dict[tuple[File, str], Failure] = {}
         """By name, the entries in lists of failed tests."""
+        self.echoes: list[range] = []
+        """Where a tool lists or prints a failure again."""
         self.lines = 0
         """That have a sign of failure."""
         self.overflow = 0
@@ -159,7 +161,7 @@ class Census:
         self._inside_until = max(self._inside_until, start + len(body))
         if len(self._reported) < _MOST_REMEMBERED:
             self._reported.add(hash((file, short_name(name))))
-        if not self._is_repeat((file, report.identity)):
+        if not self._is_repeat((file, report.identity), range(min(start, failure.position), start + len(body))):
             failure = Failure(failure.position, failure.symptom, range(start, start + len(body)), report)
             self._add(file, failure, [(file, each) for each in report.likenesses], report.kind, Setting.ALONE)
 
@@ -190,7 +192,8 @@ class Census:
             details = [found[0] for text in block[:DETAIL_LINES] if (found := DETAIL.search(text))]
             said = "\n".join([said, *(details or (block if line.endswith(":") else []))[:1]])
             place = wording.place(line) or next((wording.place(text) for text in block[:2] if _ARROW.match(text)), "")
-            if place and sign is not Sign.ERROR and self._is_repeat((file, line, place, *block[:1])):
+            extent = range(failure.position, self._inside_until)
+            if place and sign is not Sign.ERROR and self._is_repeat((file, line, place, *block[:1]), extent):
                 return
         kind, likeness = _generalised(said, is_loose=sign is Sign.WARNING or setting is Setting.INSIDE)
         if sign is Sign.END:  # Each marks a step of its own.
@@ -206,7 +209,9 @@ class Census:
 
     def _add_unreported(self) -> None:
         for (file, name), failure in self.listings.items():
-            if hash((file, short_name(name))) not in self._reported:
+            if hash((file, short_name(name))) in self._reported:
+                self.echoes.append(range(failure.position, failure.position + 1))
+            else:
                 text = next(self._extents.lines(file, failure.position, 1))[0]
                 found = failure.symptom.rule.pattern.search(text)
                 said = (found and found.groupdict().get("said")) or ""
@@ -221,6 +226,8 @@ class Census:
         for cause in self.causes:
             if (report := cause.failures[0].report) and report.form and cause.count <= _FEW:
                 by_form[cause.file, report.form].append(cause)
+            elif not report and cause.sign is Sign.TEST and cause.count > _FEW:
+                cause.is_mixed = cause.is_told and reports.is_assertion(cause.kind)
         folded = set()
         for first, *others in by_form.values():
             if len(others) >= _MOST_LOOKALIKES:
@@ -231,8 +238,9 @@ class Census:
                         first.add(failure)
         self.causes = [cause for cause in self.causes if cause not in folded]
 
-    def _is_repeat(self, identity: Hashable) -> bool:
+    def _is_repeat(self, identity: Hashable, extent: range) -> bool:
         if (key := hash(identity)) in self._seen:
+            self.echoes += [extent] if len(self.echoes) < _MOST_KEPT else []
             return True
         if len(self._seen) < _MOST_REMEMBERED:
             self._seen.add(key)

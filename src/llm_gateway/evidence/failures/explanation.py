@@ -12,18 +12,23 @@ from ..selection import Passage, grown, surroundings
 from ..weights import SIGNS, Weight
 from . import blocks, traces, wording
 from .causes import Cause, Census, Failure, Setting, name_of, short_name
+from .outliers import outliers
 from .rules import Sign
 from .steps import Steps
+from .tools import ANY_TOOL, RULES
 
 _MOST_CAUSES = 150
 _MOST_OF_A_KIND = 60
 _TRACED = 30
 _TRACED_OF_A_KIND = 2
 _VARIANTS = 2
+_OUTLIERS = 3
 _MOST_MENTIONS, _MENTION_PAGES = 8, 12
 _NAME = re.compile(r"(?<![\w/-])(?=[^\W_]*(?:_|[a-z][A-Z]))\w{6,}+(?:/\w+)*+(?!\.\w|::)")
+_FILE = re.compile(r"\.[a-z]{1,3}$")
 _ENDINGS = frozenset({Sign.SUMMARY, Sign.TALLY, Sign.EXIT, Sign.MENTION})  # Of these the last says the most.
 _DEFINITE = frozenset({Sign.TEST, Sign.FINDING, Sign.DIAGNOSTIC})
+_COMPARING = frozenset({Sign.TEST, Sign.ASSERTION, Sign.ERROR})
 
 
 class Suspect(NamedTuple):
@@ -73,6 +78,23 @@ class Explanation:
             if rank < _TRACED and (traced[kind] <= _TRACED_OF_A_KIND or suspect.is_definite):
                 yield from passages
 
+    def is_complete(self) -> bool:
+        """A tool that we know has said what is wrong, with every test that failed."""
+        if self.steps.are_marked:  # A CI log has other steps, and what matters may be in any of them.
+            return False
+        untold = (cause.failures[0] for cause in self._census.causes if not cause.is_told)
+        names = (name_of(each.symptom, self._corpus.line(each.position).text, ()) for each in untold)
+        is_known = any(each.is_definite and each.failure.symptom.rule not in RULES[ANY_TOOL] for each in self.suspects)
+        return is_known and all(map(_FILE.search, names))  # Some runners also list the files of the failed tests.
+
+    def accounted_for(self) -> set[int]:
+        """The positions of the failures that another stands for."""
+        positions = set[int]().union(*self._census.echoes)
+        for suspect in self.suspects:
+            for failure in suspect.cause.failures if suspect.is_definite else ():
+                positions.update(() if failure is suspect.failure else (failure.position, *failure.body))
+        return positions
+
     def _listing(self, failure: Failure) -> Failure | None:
         """The same test's entry in a list of those that failed, which often has its fuller name."""
         line = self._corpus.line(failure.position)
@@ -115,9 +137,25 @@ class Explanation:
         failure = suspect.failure
         yield (anchor := self._anchor(suspect, [*self.message(failure), *self._marks(failure)]))
         yield from self._trace(anchor, list(map(self._corpus.line, failure.body)))
+        for other in self._outliers(suspect):
+            lines = list(dict.fromkeys([*self._marks(other), *self.message(other)]))
+            yield Passage(lines, anchor.score * Weight.BLOCK, follows=anchor, is_lead_up=True)
         for other, new in islice(self._variants(suspect), _VARIANTS):
             lines = list(dict.fromkeys([*new, *self._marks(other)]))
             yield Passage(lines, anchor.score * Weight.VARIANT, follows=anchor, is_lead_up=True)
+
+    def _outliers(self, suspect: Suspect) -> list[Failure]:
+        failures = suspect.cause.failures
+        odd = (failures[index] for index in outliers(list(map(self._file_and_message, failures))))
+        return [each for each in odd if each is not suspect.failure][:_OUTLIERS]
+
+    def _file_and_message(self, failure: Failure) -> tuple[str, str]:
+        if failure.report:
+            return failure.report.file, failure.report.said
+        text = self._corpus.line(failure.position).text
+        found = failure.symptom.rule.pattern.search(text)
+        said = (found and found.groupdict().get("said")) or text
+        return wording.place(text).rpartition(":")[0], wording.without_places(said)
 
     def _marks(self, failure: Failure) -> list[Line]:
         """The lines that say which test failed, and where."""
@@ -155,8 +193,12 @@ class Explanation:
         block = blocks.of_failure(self._corpus, line)
         has_place = not suspect.is_definite or wording.place(line.text)
         details = [each for each in block[1 : 1 + blocks.DETAIL_LINES] if blocks.DETAIL.search(each.text)]
-        yield (anchor := self._anchor(suspect, [*block[: 1 if has_place else 2], *details[:1]], focus))
+        own = [] if suspect.bearing <= Weight.AMONG_PASSED_TESTS else blocks.own_place(self._corpus, line, block)
+        yield (anchor := self._anchor(suspect, [*block[: 1 if has_place else 2], *details[:1], *own], focus))
         yield from self._trace(anchor, block)
+        for other in self._outliers(suspect) if sign in _COMPARING and not anchor.is_aside else ():
+            lines = [self._corpus.line(other.position)]
+            yield Passage(lines, anchor.score * Weight.BLOCK, follows=anchor, is_lead_up=True)
         if suspect.is_definite or anchor.is_aside or sign is Sign.END or (sign is Sign.TEST and self._has_reports):
             return
         yield from surroundings(anchor, blocks.neighbours(self._corpus, line))

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 from . import wording
+from .blocks import indent
 from .rules import Sign
 from .signs import Symptom
 
@@ -82,7 +83,7 @@ def read(name: str, lines: Sequence[str], symptoms: Mapping[int, Symptom]) -> Re
     # This errs towards two causes: one shown twice costs a few lines, and one hidden behind another costs a turn.
     likenesses: list[Hashable] = [(wording.without_digits(shape) if statement else shape, place)] if place else []
     form = ""
-    if _ASSERTS.search(said):
+    if is_assertion(said):
         # Every assertion reads alike. What it tests tells them apart, and failing that, the name of its test.
         subject = wording.without_values(statement) or wording.without_digits(_PARAMETERS.sub("", name))
         likenesses.append((shape, file, subject))
@@ -90,6 +91,10 @@ def read(name: str, lines: Sequence[str], symptoms: Mapping[int, Symptom]) -> Re
     elif not place or _TEST_FILE.search(place):
         likenesses.append(wording.without_numbers(said))
     return Report(message, site, file, source, wording.kind(said), likenesses, form, said, identity)
+
+
+def is_assertion(said: str) -> bool:
+    return bool(_ASSERTS.search(said))
 
 
 def _message(lines: Sequence[str], symptoms: Mapping[int, Symptom]) -> list[int]:
@@ -102,7 +107,8 @@ def _message(lines: Sequence[str], symptoms: Mapping[int, Symptom]) -> list[int]
         for index in said
         if index in symptoms and symptoms[index].sign in _TELLING and not _is_source(lines, index)
     ]
-    start = next(iter(telling or said), None)
+    raised = [index for index in _raised(lines) if index in said]
+    start = min([*telling[:1], *raised], default=said[0] if said else None)
     if start is None:
         return []
     message = [start]
@@ -114,6 +120,15 @@ def _message(lines: Sequence[str], symptoms: Mapping[int, Symptom]) -> list[int]
     # Frameworks wrap many different faults in the same exception.
     roots = [index for index in telling if index > message[-1] and lines[index].lstrip().startswith("Caused by")]
     return message + roots[-1:]
+
+
+def _raised(lines: Sequence[str]) -> list[int]:
+    """The line below Python's first traceback. An exception's name need have no sign of failure."""
+    for start, heading in enumerate(lines):
+        if "Traceback (" in heading:
+            below = range(start + 1, len(lines))
+            return [index for index in below if lines[index] and indent(lines[index]) <= indent(heading)][:1]
+    return []
 
 
 def _is_source(lines: Sequence[str], index: int) -> bool:

@@ -11,6 +11,7 @@ from .. import clean
 from ..corpus import Corpus, File, Line
 from ..selection import Passage
 from ..weights import Weight
+from . import wording
 from .causes import Cause
 from .rules import Sign
 from .signs import sign_of
@@ -18,6 +19,7 @@ from .tools import CLEAN_UP
 
 _TAIL_LINES = 14
 _TAIL_REACH = 2000
+_LAST_PROGRESS = 6
 _SCRIPT_LINES = 12
 _STEP_PAGES = 100
 _MOST_UNMARKED_LOGS = 3
@@ -68,12 +70,16 @@ class Steps:
         for line in chain([last := self._corpus.line(end)], self._corpus.before(last, _TAIL_REACH)):
             if line.text.startswith("##[endgroup]") or len(shapes) >= _TAIL_LINES:
                 break
-            if (shape := clean.shape(line.text)) not in shapes and any(map(str.isalnum, line.text)):
-                shapes.add(shape)
-                sign = sign_of(line.text)
-                if sign not in _LISTED or sign not in shapes:
-                    yield line
-                shapes.update([sign] if sign in _LISTED else [])
+            if (shape := clean.shape(line.text)) in shapes or not any(map(str.isalnum, line.text)):
+                continue
+            sign = sign_of(line.text)
+            # The last tests to start or pass show where a run hung. Earlier ones show nothing.
+            is_progress = sign in (Sign.PASSED, Sign.HARMLESS) and len(shapes) >= _LAST_PROGRESS
+            if is_progress or (not sign and shapes and wording.is_library(line.text)):
+                continue
+            if sign not in _LISTED or sign not in shapes:
+                yield line
+            shapes.update([shape, sign] if sign in _LISTED else [shape])
 
     def _script(self, start: Line, weight: float) -> Iterator[Passage]:
         yield Passage([start], weight * Weight.COMMAND, is_lead_up=True)

@@ -18,6 +18,8 @@ CLEAN_UP = SignRule(
 )
 """GitLab and Jenkins give the exit code only after their clean-up, which begins so."""
 
+ANY_TOOL = "any program"
+
 RULES = {
     "GitHub Actions and Azure Pipelines": (
         SignRule(END, r"«##\[error\]»", "##[error]Process completed with exit code 1."),
@@ -111,12 +113,13 @@ RULES = {
         SignRule(FINDING, r"^«e: »\S+:\d", "e: file:///src/Cart.kt:3:9 Unresolved reference: total"),
         SignRule(HARMLESS, r"\d«: note: »", "a.c:1:5: note: expected 'int' but argument is of type 'char *'"),
         SignRule(WARNING, r": «warning»(?: [A-Z]+\d+)?: ", "a.c:2:7: warning: unused variable 'n'"),
+        SignRule(FATAL, r"«terminate called|terminating due to»", "terminate called after throwing an instance of 'E'"),
         SignRule(FATAL, r"(?i)«sanitizer:»", "==7==ERROR: AddressSanitizer: heap-use-after-free"),
         SignRule(DIAGNOSTIC, r"^[\w./\\-]++:\d+:\d*«\d: »(?! )", "cmd/main.go:88:2: ineffectual assignment to ctx"),
     ),
     "make, CMake, CTest and GoogleTest": (
         SignRule(TEST, r"^\[  «FAILED»  \] (?P<name>[^\s,]+).* \(\d+ ms\)$", "[  FAILED  ] Cart.Adds (0 ms)", EARLIER),
-        SignRule(TEST, r"#\d+: (?P<name>\S+) \.*«\*\*\*»\w", "1/2 Test #1: cart ...***Failed  0.01 sec", SECTION),
+        SignRule(TEST, r"#\d+: (?P<name>\S+) \.*[\w ]*«\*\*\*»\w", "1/2 Test #1: cart ...***Failed  0.01 sec", SECTION),
         SignRule(TEST, r"^\t *\d+ - (?P<name>\S+) \(«Failed|Timeout|SEGFAULT»\)", "\t  1 - cart (Failed)", ELSEWHERE),
         SignRule(ERROR, r"^«CMake Error»", "CMake Error at CMakeLists.txt:4 (find_package):"),
         SignRule(EXIT, r"«: \*\*\* »", "make: *** [Makefile:2: all] Error 1"),
@@ -168,11 +171,13 @@ RULES = {
         SignRule(EXIT, r"(?i)\b«exit»(?:ed|ing)?(?: with)?(?: exit)? (?:code|status)\W{0,3}[1-9]", "exit status 2"),
         SignRule(EXIT, r"«non-zero exit|non-zero code|non-zero status»", "returned a non-zero code: 1"),
     ),
-    "any program": (
+    ANY_TOOL: (
+        SignRule(TEST, r"^\W*«FAIL»(?:ED)?\W* (?P<name>\w\S*): (?P<said>\S.*)", "FAILED adds: got 3, not 4"),
         SignRule(TEST, r"^\W*«FAIL»(?:ED)?\b(?!\t| \(\w+=)[\W\d]*(?:[\d.]+s\] )?(?P<name>\w.*)", "FAIL: adds an item"),
+        SignRule(SUMMARY, r"(?i)\bfollowing (?:\w+ ){1,2}«failed»:?$", "The following tests FAILED:"),
         SignRule(
             TEST,
-            r"^\W*+(?!BUILD )(?P<name>.*?\w\)?)\W+«FAIL»(?:ED)?(?:\W*$|\]| +\[| in \d)",
+            r"^\W*+(?!BUILD |The following )(?P<name>.*?\w\)?)\W+«FAIL»(?:ED)?(?:\W*$|\]| +\[| in \d)",
             "//cart:test   FAILED in 0.3s",
         ),
         SignRule(PASSED, r"^\W{0,12}«ok|OK|PASS|Passed»\b(?!: +\d)", "ok 4 - reports an error"),
@@ -186,7 +191,7 @@ RULES = {
         ),
         SignRule(SUMMARY, r"(?i)\b«failures|errors|failed»[:=] *[1-9]\d*\b", "FAILED (failures=2)"),
         SignRule(SUMMARY, r"^\W*«FAIL»(?:ED|URE)?(?:\W*$| \()", "FAILED"),
-        SignRule(FATAL, r"(?i)\b«fatal»(?: error)?[:\]]", "fatal: not a git repository"),
+        SignRule(FATAL, r"(?i)\b«fatal»(?:(?: \w+)? error)?[:\]]", "fatal: not a git repository"),
         SignRule(FATAL, r"\b«FATAL|CRITICAL»\b", "db CRITICAL the pool is gone"),
         SignRule(ERROR, rf"(?i){_W}«error»{_W_END} ?(?:[:\]!]|\[\w+\]| [A-Z]+\d+|  )", "│ Error: Invalid reference"),
         SignRule(ERROR, rf"{_W}«ERROR|ERR!|SEVERE»{_W_END}", "db ERROR the pool is empty"),

@@ -1,6 +1,7 @@
 """What in a message is its place, its values and its kind."""
 
 import re
+from functools import lru_cache
 
 _PLACE = re.compile(
     r"""(?<![\w./\\@+~-])((?:[A-Z]:)?[\w./\\@+~-]++)(?<=[A-Za-z])(?::\[?|",\ line\ |\(|:line\ |\ line\ )(\d+)
@@ -9,7 +10,7 @@ _PLACE = re.compile(
 )
 _LIBRARY = re.compile(
     r"""site-packages|dist-packages|node_modules|/lib/python\d|<frozen\ |\bnode:|/rustc/|\.cargo/registry|/gems/
-    |/vendor/|/pkg/mod/|/go[\d.-]*/src/(?:runtime|testing|reflect)/|/src/(?:runtime|testing)/|/usr/(?:include|lib)/
+    |/vendor/|/pkg/mod/|/go[\d.-]*/src/(?:runtime|testing|reflect|time|sync|internal)/|\b_testmain\.go|/src/(?:runtime|testing)/|/usr/(?:include|lib)/
     |^\s*at\ (?:java|jdk|sun|kotlin|scala|junit|System|Microsoft|Xunit|NUnit
         |org\.(?:junit|opentest4j|apache\.maven|gradle|assertj|hamcrest|testng|springframework))[./]
     |^\s*\d+:\ +<?(?:core|std|alloc|__rustc|rust_begin|fn\(\))|^(?:created\ by\ )?(?:testing|runtime)\.|^panic\(
@@ -22,8 +23,10 @@ _QUOTED = re.compile(r"""(?<!\w)'[^']*'|"[^"]*"|`[^`']*[`']|‘[^’]*’""")
 _CODE_NAME = re.compile(r"(?<![\w.])(?=[^\W_]*+[_.(]|[a-z]+[A-Z])[\w.]++(?<!Error)")
 _PLAIN_WORD = re.compile(r"(?<![\w./\\-])[^\W\d_]{2,}(?![\w/\\(-]|\.\w)")
 _KIND_WORDS = 4
+_REMEMBERED_FRAMES = 1024  # Most frames are the same in every trace.
 
 
+@lru_cache(_REMEMBERED_FRAMES)
 def place(line: str) -> str:
     """Its first `file:line`, from any of the forms that tools give it. A host and its port are none."""
     for found in _PLACE.finditer(line):
@@ -34,9 +37,14 @@ def place(line: str) -> str:
     return ""
 
 
+@lru_cache(_REMEMBERED_FRAMES)
 def is_library(line: str) -> bool:
     """It is a frame in code that is not the user's."""
     return bool(_LIBRARY.search(line))
+
+
+def is_own_place(line: str) -> bool:
+    return bool(place(line)) and not is_library(line)
 
 
 def without_places(text: str) -> str:
