@@ -8,27 +8,27 @@ from pathlib import Path
 
 from llm_gateway.tasks.digesting import SHORT
 
-from . import compilers, languages, logs, methods, published, scoring, timing
+from . import compilers, languages, logs, methods, published, scoring, timing, untuned
 from .toolbox import Toolbox
 
-CASES = {case.name: case for module in (languages, published, compilers) for case in module.CASES}
+CASES = {case.name: case for module in (languages, published, compilers, untuned) for case in module.CASES}
 
 
 def capture(folder: Path, tools: Toolbox, pattern: str) -> None:
     for case in CASES.values():
         if fnmatch(case.name, pattern):
-            (place := folder / ("held-out" if case.held_out else "dev")).mkdir(exist_ok=True)
+            (place := folder / ("untuned" if case in untuned.CASES else "dev")).mkdir(exist_ok=True)
             print(case.capture(tools, place), flush=True)
 
 
 def groups(folder: Path, ci_folders: list[Path]) -> dict[str, list[logs.Log]]:
-    dev, held_out = logs.captured(folder / "dev"), logs.captured(folder / "held-out")
-    long = [log for log in dev + held_out if len(log.text) > SHORT]
+    dev, unseen = logs.captured(folder / "dev"), logs.captured(folder / "untuned")
+    long = [log for log in dev + unseen if len(log.text) > SHORT]
     found = {
         "Failures tuned on": [log for log in dev if log in long and log.status],
-        "Failures held out": [log for log in held_out if log in long and log.status],
+        "Failures not tuned on": [log for log in unseen if log in long and log.status],
         "Successes": [log for log in long if not log.status],
-        "Too short to be condensed": [log for log in dev + held_out if log not in long],
+        "Too short to be condensed": [log for log in dev + unseen if log not in long],
         **{f"CI logs in {place.name}": logs.from_ci(place) for place in ci_folders},
     }
     return {title: members for title, members in found.items() if members}

@@ -18,7 +18,6 @@ class Case:
     origin: str
     plant: Callable[[Path, Toolbox], list[Cause]]
     """Writes the project in an empty folder, and says what is wrong with it."""
-    held_out: bool = False
 
     def run(self, tools: Toolbox, output: Path, command: list[str] | None = None) -> tuple[int, list[Cause]]:
         """Runs on a fresh project, with both streams in one file, as Claude Code has them."""

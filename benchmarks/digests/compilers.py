@@ -37,12 +37,12 @@ TYPED_PYTHON = replace(
 )
 
 
-def sound(name: str, command: str, language: Language, held_out: bool = True) -> Project:
-    return Project(name, command, "generated", partial(plant, language, {}), held_out)
+def sound(name: str, command: str, language: Language) -> Project:
+    return Project(name, command, "generated", partial(plant, language, {}))
 
 
 def cargo() -> list[Case]:
-    project = sound("cargo-build", "cargo build", RUST, held_out=False)
+    project = sound("cargo-build", "cargo build", RUST)
     kind = Edit("src/invoice.rs", "(n) * 9", "(n) * 9.5", ("cannot multiply `i64` by `{float}`", "invoice.rs:$line"))
     name = Edit("src/ledger.rs", "(n) * 12", "(m) * 12", ("cannot find value `m`", "ledger.rs:$line"))
     fixed = Edit("src/stock.rs", "let previous = n;", "n += 1;", ("immutable argument `n`", "stock.rs:$line"))

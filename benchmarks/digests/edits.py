@@ -33,11 +33,10 @@ class Project:
     command: str
     origin: str
     unpack: Callable[[Path, Toolbox], object]
-    held_out: bool = False
 
-    def broken(self, name: str, *edits: Edit, held_out: bool = False) -> Case:
+    def broken(self, name: str, *edits: Edit) -> Case:
         def plant(project: Path, tools: Toolbox) -> list[Cause]:
             self.unpack(project, tools)
             return [cause for edit in edits if (cause := edit.apply(project))]
 
-        return Case(f"{self.name}-{name}", self.command, self.origin, plant, held_out or self.held_out)
+        return Case(f"{self.name}-{name}", self.command, self.origin, plant)

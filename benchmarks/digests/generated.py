@@ -93,8 +93,7 @@ def plant(language: Language, plan: dict[str, str], project: Path, tools: Toolbo
     return causes
 
 
-def cases(tool: str, command: str, language: Language, plans: str = "1 3 100", held_out: bool = False) -> list[Case]:
+def cases(tool: str, command: str, language: Language, plans: str = "1 3 100") -> list[Case]:
     return [
-        Case(f"{tool}-{name}", command, "generated", partial(plant, language, PLANS[name]), held_out)
-        for name in plans.split()
+        Case(f"{tool}-{name}", command, "generated", partial(plant, language, PLANS[name])) for name in plans.split()
     ]

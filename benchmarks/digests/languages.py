@@ -172,8 +172,8 @@ CASES = [
     *cases("go-test-verbose", "go test -v ./...", GO, "pass 3"),
     *cases("cargo-test", "cargo test", RUST, ALL),
     *cases("maven", "mvn -o -B test", JAVA, ALL),
-    *cases("vitest", "vitest run --globals --no-isolate", JEST, "pass 1 3 100", held_out=True),
-    *cases("mocha", "mocha", MOCHA, ALL, held_out=True),
-    *cases("node-test", "node --test", NODE_TEST, held_out=True),
-    *cases("rspec", "rspec", RUBY, ALL, held_out=True),
+    *cases("vitest", "vitest run --globals --no-isolate", JEST, "pass 1 3 100"),
+    *cases("mocha", "mocha", MOCHA, ALL),
+    *cases("node-test", "node --test", NODE_TEST),
+    *cases("rspec", "rspec", RUBY, ALL),
 ]

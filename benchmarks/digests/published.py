@@ -36,15 +36,15 @@ def toolz() -> list[Case]:
         project.broken("1", drop),
         project.broken("3", drop, counts, keys),
         project.broken("50", factory, counts, call),
-        project.broken("import", missing, held_out=True),
-        project.broken("fixture", fixture, drop, keys, held_out=True),
-        project.broken("crash", crash, held_out=True),
+        project.broken("import", missing),
+        project.broken("fixture", fixture, drop, keys),
+        project.broken("crash", crash),
     ]
 
 
 def more_itertools() -> list[Case]:
     unpack = copy_of("sdists/more-itertools-10.5.0")
-    project = Project("unittest", "python -m unittest -v tests.test_recipes", "more-itertools", unpack, held_out=True)
+    project = Project("unittest", "python -m unittest -v tests.test_recipes", "more-itertools", unpack)
     file = "more_itertools/recipes.py"
     nth = Edit(file, "next(islice(iterable, n, None), default)", "next(islice(iterable, n, None))", ("StopIteration",))
     dot = Edit(file, "map(operator.mul, vec1", "map(operator.add, vec1", ("DotproductTests",))
@@ -74,7 +74,7 @@ def rxjs() -> list[Case]:
     typo = Edit(f"{folder}/map.ts", "subscriber.next(project", "subscriber.nxt(project", ("'nxt'", "map.ts"))
     path = Edit(f"{folder}/skip.ts", "'./filter'", "'./filters'", ("Cannot find module './filters'", "skip.ts"))
     lift = Edit("src/internal/util/lift.ts", "function operate<", "function operator<", ("'operate'",))
-    eslint = replace(project, name="eslint", held_out=True, unpack=copy_of("node/node_modules/rxjs/dist/esm", "src"))
+    eslint = replace(project, name="eslint", unpack=copy_of("node/node_modules/rxjs/dist/esm", "src"))
     rules = "--rule no-undef:2 --rule no-unused-vars:1 --rule curly:1 --rule no-param-reassign:1"
     eslint = replace(
         eslint, command=f"eslint --no-eslintrc --env es2020,browser --parser-options sourceType:module {rules} src"
@@ -120,8 +120,8 @@ def go_library() -> list[Case]:
         verbose.broken("1", move),
         verbose.broken("3", quote, move, trim),
         verbose.broken("100", lines, move, width),
-        verbose.broken("timeout", hang, held_out=True),
-        verbose.broken("build", build, quote, held_out=True),
+        verbose.broken("timeout", hang),
+        verbose.broken("build", build, quote),
     ]
 
 
@@ -146,7 +146,7 @@ def lua() -> list[Case]:
         project.broken("1", name),
         project.broken("3", member, name, header),
         project.broken("100", field, name, header),
-        project.broken("link", link, held_out=True),
+        project.broken("link", link),
     ]
 
 
@@ -177,8 +177,8 @@ def pip() -> list[Case]:
         project.broken("3", *three),
         project.broken("100", many, rare),
         project.broken("requirement", needs),
-        project.broken("script", script, held_out=True),
-        replace(project, command=command + " -v").broken("verbose", top, held_out=True),
+        project.broken("script", script),
+        replace(project, command=command + " -v").broken("verbose", top),
     ]
 
 
