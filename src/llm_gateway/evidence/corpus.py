@@ -29,6 +29,13 @@ class File:
     """The position of its first line. Positions run through the whole corpus."""
     end: int = 0
     lines: int = 0
+    places: Sequence[tuple[int, str]] | None = None
+    """For text that was taken out of a document: the first line of each page, cell or sheet, with its label."""
+
+    @property
+    def text_name(self) -> str:
+        """A name that tells how its text is written."""
+        return self.name if self.places is None else f"{self.name}.md"
 
 
 class Content(NamedTuple):
@@ -64,6 +71,8 @@ class Corpus:
         self.files: list[File] = []
         self.pages: list[Page] = []
         self.size = 0
+        self.notes: list[str] = []
+        """What was not read of its documents."""
         self._starts: list[int] = []
         self._content = lru_cache(PAGES_AT_HAND)(lambda index: self.pages[index].load())
         self._split = lru_cache(PAGES_AT_HAND)(lambda index: self._content(index).text.split("\n"))
@@ -96,6 +105,14 @@ class Corpus:
             file.end, file.lines = file.end + len(numbers), numbers[-1]
         self.files.append(file)
 
+    def only(self, files: Iterable[File]) -> "Corpus":
+        """Some of the files, at positions of their own. The text is shared."""
+        part, wanted = Corpus(), set(files)
+        for file, pages in groupby(self.pages, lambda page: page.file):
+            if file in wanted:
+                part.add_pages(file.name, ((page.load().numbers, page.load) for page in pages))
+        return part
+
     def page_of(self, position: int) -> int:
         return bisect.bisect_right(self._starts, position) - 1
 
@@ -110,15 +127,21 @@ class Corpus:
         return any(each.number == line.number for each in (*self.before(line, 1), *self.after(line, 1)))
 
     def unbroken(self) -> Iterator[tuple[File, int, str]]:
-        """Each line with its number, its fragments joined again. Exact for lines of up to a page."""
+        """Each line with its number, its fragments joined again."""
         for (file, number), fragments in groupby(self, lambda line: (line.file, line.number)):
-            text, *rest = (fragment.raw for fragment in fragments)
-            for fragment in rest:
-                if text.endswith("\r"):
-                    text += fragment
-                else:
-                    text = text.removesuffix(ELLIPSIS) + fragment[len(ELLIPSIS) + _OVERLAP :]
-            yield file, number, text
+            yield file, number, "".join(_rejoined(fragment.raw for fragment in fragments))
+
+    def stretches(self, pages: Iterable[int]) -> Iterator[tuple[File, Content]]:
+        """The text of those pages, in one piece wherever they follow each other, and with long lines whole again."""
+        for (file, _), run in groupby(enumerate(pages), lambda each: (self.pages[each[1]].file, each[1] - each[0])):
+            contents = [self.pages[index].load() for _, index in run]
+            numbers = [number for content in contents for number in content.numbers]
+            text = "\n".join(content.text for content in contents)
+            if len(numbers) > numbers[-1] - numbers[0] + 1:
+                by_number = groupby(zip(numbers, text.split("\n"), strict=True), lambda line: line[0])
+                lines = [(number, line) for number, parts in by_number for line in _rejoined(p for _, p in parts)]
+                numbers, text = [number for number, _ in lines], "\n".join(line for _, line in lines)
+            yield file, Content(numbers, text)
 
     def __iter__(self) -> Iterator[Line]:
         return map(self._line, range(self.positions))
@@ -147,6 +170,18 @@ def has_long_line(text: str) -> bool:
     return max(map(len, text.split("\n"))) > _LONGEST_LINE
 
 
+def _rejoined(fragments: Iterable[str]) -> Iterator[str]:
+    """The fragments of one line, as each of the times that it was drawn."""
+    pieces: list[str] = []
+    for fragment in fragments:
+        if pieces and not pieces[-1].endswith("\r"):
+            pieces[-1:] = pieces[-1].removesuffix(ELLIPSIS), fragment[len(ELLIPSIS) + _OVERLAP :]
+        else:
+            yield from ["".join(pieces)] if pieces else ()
+            pieces = [fragment]
+    yield "".join(pieces)
+
+
 def _decoded(numbers: Sequence[int], data: bytes) -> Content:
     return Content(numbers, data.decode())
 
@@ -161,8 +196,8 @@ def _pages(text: IO[str]) -> Iterator[Content]:
             yield content_of(whole, number)
             number += whole.count("\n") + 1
         elif len(held) > _PAGE:  # A line that goes on: its start need not wait for its end.
-            yield _fragmented([held[: -_OVERLAP // 2] + ELLIPSIS], number)
-            held = ELLIPSIS + held[-_OVERLAP * 2 :]
+            yield _fragmented([held + ELLIPSIS], number)
+            held = ELLIPSIS + held[-_OVERLAP:]
 
 
 def _cleaned(text: IO[str]) -> Iterator[str]:

@@ -1,68 +1,128 @@
-"""The evidence that ranking alone finds, before any model has read it."""
+"""Decides how a question is answered, and fills the room that there is with the best evidence."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
+from ..documents.passages import Kind
 from ..progress import Progress
-from . import passages
-from .corpus import Corpus
-from .failures.causes import Census
-from .failures.explanation import Explanation
+from . import clean, runs
+from .citations import Citations, Excerpt, Span, count_repeats
+from .corpus import Corpus, File
 from .intent import Intent
-from .search import Search
-from .selection import FAILURE_WIDTH, Choice, Quote, Quoter, Ranking
+from .passages import kinds_of
+from .search import Hit, Outcome, search
 
-_WEAK_MATCH = 7
-_WORTH_SHOWING = 0.2
-"""Of the best gain. Claude pays for every line, so the budget is a limit and not a goal."""
-_SPARE_CHARS = 6000
-_WRITTEN_BY_HAND = re.compile(r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kt|swift|[ch](?:pp)?|cc|cs|rb|php|sh|md|rst|toml)$")
+if TYPE_CHECKING:
+    from ..inference.embeddings import Embedder
+
+_LINE_WIDTH = 300
+_SUBSTANTIAL = 12
+_MOST_MISSES = 30
+
+Offer = Sequence[Excerpt]
+"""The same evidence at several lengths, longest first."""
 
 
 @dataclass(frozen=True)
 class Finding:
-    quoter: Quoter
-    worthwhile: list[Choice]
-    runners_up: list[Choice]
-    """Not shown unless the model picks them."""
-    matches: int
-
-    @property
-    def best_first(self) -> Iterator[Quote]:
-        return (quote for choice in (*self.worthwhile, *self.runners_up) for quote in choice.quotes)
+    citations: Citations
+    account: str
+    """For the coverage: what is not shown, and why."""
 
 
-def find(corpus: Corpus, intent: Intent, budget: int, progress: Progress) -> Finding:
-    if intent.about_failure and intent.terms and _is_source(corpus):
-        intent = Intent.parse(intent.text, of_a_run=False)
-    search = Search(corpus, intent)
-    hits = search.run(progress) if intent.terms else []
-    found, matches = list(passages.around(corpus, intent, hits)), search.matches
-    if intent.about_failure:
-        census = Census(corpus, lambda done: progress.count("scanning", done, len(corpus.pages)))
-        found += Explanation(corpus, census).passages()
-        matches = max(matches, census.lines)
-    best = max((passage.score for passage in found), default=0)
-    if best < _WEAK_MATCH:
-        found += passages.overview(corpus, max(best, 1))
-    # A few strong hits can each be shown at length, as a paragraph of prose needs.
-    strong = sum(hit.score >= best / 2 for hit in hits)
-    width = FAILURE_WIDTH if intent.about_failure else max(400, min(1500, budget // (2 * strong + 1)))
-    quoter = Quoter(min(width, budget // 2), about_failure=intent.about_failure, about_time=intent.about_time)
+def find(
+    corpus: Corpus,
+    intent: Intent,
+    room: int,
+    embedder: Callable[[], "Embedder | None"],
+    progress: Progress,
+    picks: Sequence[Span] = (),
+) -> Finding:
+    """`room` is for the evidence and the account together. `picks` are the chat model's, best first."""
+    kinds = kinds_of(corpus)
+    run = runs.output_in(corpus, kinds, progress) if intent.may_be_about_failure else None
+    if run and not intent.asks_why and 2 * run.corpus.lines < corpus.lines:
+        run = None  # A stray log does not make "where are errors handled?" a question about a run.
+    searched = search(corpus, kinds, intent, intent.subject_in_a_run if run else intent.subject, embedder, progress)
+    most = corpus.positions
+    width = room // 2
+    room -= len(_account(searched, most * bool(searched.matches), len(picks), width))
 
-    choices, size = [], 0
-    for choice in Ranking(found, quoter, budget):
-        choices.append(choice)
-        if (size := size + sum(len(str(quote)) for quote in choice.quotes)) > budget + _SPARE_CHARS:
-            break
-    least = choices[0].gain * _WORTH_SHOWING * (0.35 if intent.about_failure else 1) if choices else 0
-    worthwhile = [choice for choice in choices if choice.gain >= least]
-    return Finding(quoter, worthwhile, [choice for choice in choices if choice.gain < least], matches)
+    logs = {file.name for file in run.corpus.files} if run else set()
+    sources: list[list[Offer]] = []
+    if run:
+        in_logs = [hit for hit in searched.hits if hit.candidate.file.name in logs]
+        matches = [(span, hit.score) for hit in in_logs for span in hit.matching]
+        sources.append([[excerpt] for excerpt in runs.explain(run, matches, room, with_times=intent.about_time)])
+    shower = _Shower(corpus, kinds, intent, min(_LINE_WIDTH, room // 2))
+    sources += [
+        [offer for hit in searched.hits if hit.candidate.file.name not in logs for offer in shower.offers(hit)],
+        [[[shower.alone(span)]] for span in searched.sentences],
+        [[[pick if kinds[pick.file] is Kind.LOG else pick._replace(repeat_key=None)]] for pick in picks],
+    ]
+    sources = list(filter(None, sources))
+    spans = (span for source in sources for offer in source for span in offer[0])
+    citations = Citations(count_repeats(corpus, spans, with_times=intent.about_time))
+    # Each source has an equal share. What one leaves goes to the others, in order.
+    for source in sources:
+        _fill(citations, source, citations.size + room // len(sources))
+    for source in sources if sources[1:] else ():
+        _fill(citations, source, room)
+    not_shown = {(span.file, span.number) for span in searched.matches if not citations.has_line(shower.keyed(span))}
+    picks_not_shown = {(pick.file, pick.number) for pick in picks if not citations.shows(pick)}
+    return Finding(citations, _account(searched, len(not_shown), len(picks_not_shown), width))
 
 
-def _is_source(corpus: Corpus) -> bool:
-    """Code and documents speak of errors that have not happened."""
-    if any(".log" in file.name for file in corpus.files):
-        return False
-    return 2 * sum(file.lines for file in corpus.files if _WRITTEN_BY_HAND.search(file.name)) > corpus.lines
+def _account(searched: Outcome, not_shown: int, picks_not_shown: int, width: int) -> str:
+    lines = "1 matching line" if not_shown == 1 else f"{not_shown:,} matching lines"
+    notes = {
+        f"{picks_not_shown:,} of its picks did not fit in max_chars": picks_not_shown,
+        "ranked only the likeliest part": searched.is_partial,
+        f"{'at least ' * searched.is_partial}{lines} not shown: grep lists them all": not_shown,
+        "copies in other files left out": searched.copies,
+        "no word matched, so these are the nearest in meaning": searched.sentences and not searched.matches,
+        "by words only: for meaning too, run `llm-gateway pull embeddings`": searched.lacked_embedder,
+    }
+    return clean.excerpt("".join(f"; {note}" for note, applies in notes.items() if applies), width, None)
+
+
+def _fill(citations: Citations, offers: Sequence[Offer], limit: int) -> None:
+    misses = 0
+    for offer in offers:
+        misses = 0 if any(citations.add(excerpt, limit) for excerpt in offer) else misses + 1
+        if misses > _MOST_MISSES:
+            return
+
+
+@dataclass(frozen=True)
+class _Shower:
+    """Turns hits into lines to show."""
+
+    corpus: Corpus
+    kinds: dict[File, Kind]
+    intent: Intent
+    width: int
+
+    def offers(self, hit: Hit) -> Iterator[Offer]:
+        brief = [self.alone(span) for span in hit.matching]
+        if self.intent.about_uses and hit.candidate.kind is Kind.CODE:
+            yield from ([[span]] for span in brief)
+            return
+        leads = {span.at for span in hit.matching}
+        first, *rest = hit.candidate.lines()
+        whole = [self.keyed(first), *(span._replace(is_lead=span.at in leads) for span in rest)]
+        if hit.candidate.kind is Kind.TABLE and first.number > 1:
+            header = self.corpus.line(first.file.start)
+            yield [[Span(first.file, 1, 0, header.raw).narrowed(self.width)]]
+        yield [whole, brief[:1] or [self.alone(first)]]
+
+    def alone(self, span: Span) -> Span:
+        return self.keyed(span).narrowed(self.width)
+
+    def keyed(self, span: Span) -> Span:
+        """Only in a log does one line stand for its repeats. In code, each is a place of its own."""
+        if self.kinds[span.file] is not Kind.LOG or span.is_cut_before or span.is_cut_after:
+            return span
+        key = (span.text if self.intent.about_time else clean.timeless(span.text)).strip()
+        return span._replace(repeat_key=key) if len(key) >= _SUBSTANTIAL else span

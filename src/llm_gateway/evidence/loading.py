@@ -1,14 +1,16 @@
 """Fills a corpus from the paths of a call."""
 
+import io
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import IO
 
-from ..documents import text
+from ..documents import formats, text
 from ..errors import FileRefusedError, GatewayError, TooLargeError
 from ..files import discover
 from ..files.guard import Guard
+from ..files.masking import mask
 from ..files.opening import open_file
 from ..progress import Progress
 from ..sizes import human
@@ -33,11 +35,8 @@ def load(
     corpus = Corpus()
     for name, opening in sources:
         try:
-            with (
-                opening as file,
-                text.as_text(file, name, limit - corpus.size, newline="\n", errors="replace") as decoded,
-            ):
-                corpus.add(name, decoded, progress)
+            with opening as file:
+                _add(corpus, name, file, limit - corpus.size, progress)
         except FileRefusedError as refusal:
             skipped.append(refusal)
         except TooLargeError:
@@ -47,6 +46,18 @@ def load(
         more = f" And {len(skipped) - 3} more." if len(skipped) > 3 else ""
         raise GatewayError(f"Nothing was read. {' '.join(map(str, skipped[:3]))}{more}")
     return corpus, skipped
+
+
+def _add(corpus: Corpus, name: str, file: IO[bytes], limit: int, progress: Progress) -> None:
+    if (document := formats.extract(file, name)) is None:
+        with text.as_text(file, name, limit, newline="\n", errors="replace") as decoded:
+            corpus.add(name, decoded, progress)
+        return
+    if len(document.text) > limit:
+        raise TooLargeError(f"{name} takes the input past its limit of {human(limit)}.")
+    corpus.add(name, io.StringIO(document.text, newline="\n"), progress)
+    corpus.files[-1].places = [(line, mask(label)) for line, label in document.places]
+    corpus.notes += document.notes
 
 
 @contextmanager

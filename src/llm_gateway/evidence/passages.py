@@ -1,65 +1,95 @@
-"""Grows the lines that have a question's words into scored passages."""
+"""The passages of a corpus, each with its place."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from .corpus import Corpus, Line
-from .failures import blocks
-from .failures.signs import sign_of
-from .intent import Intent
-from .oddities import odd_lines
-from .search import DEFINITION, Hit
-from .selection import Passage, grown, surroundings
-from .weights import SIGNS, Weight
+from ..documents import passages
+from ..documents.passages import Kind, Passage
+from ..progress import Progress
+from . import clean
+from .citations import Span
+from .corpus import Content, Corpus, File
 
-_GROWN = 400
-
-
-def around(corpus: Corpus, intent: Intent, hits: list[Hit]) -> Iterator[Passage]:
-    for rank, hit in enumerate(sorted(hits, key=lambda hit: -hit.score)):
-        yield from (
-            _grow(corpus, intent, hit) if rank < _GROWN else [Passage([hit.line], hit.score, hit.kind, hit.focus)]
-        )
+_START = 8000
+_SENTENCE = re.compile(r".{30,240}?(?:[.!?;。](?:\s+|$)|$)|.{1,240}(?:\s+|$)|.{1,240}")
 
 
-def overview(corpus: Corpus, score: float) -> Iterator[Passage]:
-    """For a question whose words are not in the text: the odd lines of a log, the outline of anything else."""
-    for position in odd_lines(corpus):
-        yield Passage([corpus.line(position)], score * 0.9, "odd")
-    step = max(1, corpus.positions // 3000)
-    for index, line in enumerate(map(corpus.line, range(0, corpus.positions, step))):
-        is_edge = line.number <= 3 or line.position >= line.file.end - 2
-        if line.text and (is_edge or DEFINITION.match(line.text) or index % 25 == 0):
-            yield Passage([line], score * (0.4 if is_edge else 0.35 if DEFINITION.match(line.text) else 0.25))
+class Stretch(NamedTuple):
+    """Lines of one file that follow each other."""
+
+    file: File
+    kind: Kind
+    content: Content
 
 
-def _grow(corpus: Corpus, intent: Intent, hit: Hit) -> Iterator[Passage]:
-    line = hit.line
-    if intent.about_failure and SIGNS.get(sign_of(line.text), 0) >= Weight.TELLING:
-        block = blocks.of_failure(corpus, line)
-    else:
-        block = [line, *(_body(corpus, line) if DEFINITION.match(line.text) else ())]
-    yield (anchor := Passage(block[:1], hit.score, hit.kind, hit.focus if block[0] == line else None))
-    yield from grown(anchor, block[1:])
-    if line.file.name.lower().removesuffix(".gz").endswith((".csv", ".tsv")):
-        yield Passage([corpus.line(line.file.start)], hit.score, follows=anchor)
-    else:
-        yield from surroundings(anchor, blocks.neighbours(corpus, line))
+@dataclass(eq=False, slots=True)
+class Candidate:
+    stretch: Stretch
+    passage: Passage
+    row: int
+    """Of its first line, in the stretch."""
+
+    @property
+    def file(self) -> File:
+        return self.stretch.file
+
+    @property
+    def kind(self) -> Kind:
+        return self.stretch.kind
+
+    @property
+    def text(self) -> str:
+        return self.stretch.content.text[self.passage.start : self.passage.end]
+
+    @property
+    def shape(self) -> str:
+        """Entries and records that differ only in their numbers mean the same."""
+        is_formulaic = self.kind in (Kind.LOG, Kind.TABLE, Kind.JSON)
+        return clean.shape(clean.bare(self.text)) if is_formulaic else self.text
+
+    def lines(self) -> list[Span]:
+        """All but the blank ones."""
+        numbers, whole = self.stretch.content
+        spans, at = [], self.passage.start
+        for row, text in enumerate(self.text.split("\n"), self.row):
+            if text.strip():
+                end = at + len(text)
+                is_cut = at > 0 and whole[at - 1] != "\n", whole[end : end + 1] not in "\n"
+                spans.append(Span(self.file, numbers[row], at, text, *is_cut, title=self.passage.title))
+            at += len(text) + 1
+        return spans
+
+    def sentences(self) -> Iterator[Span]:
+        """Its lines, the long ones in parts."""
+        for line in self.lines():
+            if self.kind is not Kind.PROSE:
+                yield line
+                continue
+            for found in _SENTENCE.finditer(line.text):
+                yield line._replace(
+                    at=line.at + found.start(),
+                    text=found[0],
+                    is_cut_before=line.is_cut_before or found.start() > 0,
+                    is_cut_after=line.is_cut_after or found.end() < len(line.text),
+                )
 
 
-def _body(corpus: Corpus, line: Line) -> list[Line]:
-    """What is indented under a definition, or the paragraph under a heading."""
-    is_heading = line.text.startswith("#") and not line.text.startswith("#define")
-    lines: list[Line] = []
-    for each in corpus.after(line, 40):
-        if not each.text:
-            if is_heading and lines:
-                break
-        elif (
-            is_heading
-            or blocks.indent(each.text) > blocks.indent(line.text)
-            or each.text.lstrip().startswith((")", "{"))
-        ):
-            lines.append(each)
-        else:
-            break
-    return lines
+def kinds_of(corpus: Corpus) -> dict[File, Kind]:
+    """Of the files that are not empty."""
+    first_pages = (page for page in corpus.pages if page.start == page.file.start)
+    return {page.file: passages.kind_of(page.file.text_name, page.text[:_START]) for page in first_pages}
+
+
+def candidates(
+    corpus: Corpus, pages: Iterable[int], kinds: dict[File, Kind], progress: Progress
+) -> Sequence[Candidate]:
+    found: list[Candidate] = []
+    for file, content in corpus.stretches(pages):
+        progress.count("splitting", file.start, corpus.positions)
+        stretch, row = Stretch(file, kinds[file], content), 0
+        for passage in passages.split(content.text, file.text_name, stretch.kind):
+            found.append(Candidate(stretch, passage, row))
+            row += content.text.count("\n", passage.start, passage.end)
+    return found

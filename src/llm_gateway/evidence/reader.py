@@ -68,8 +68,9 @@ class Reader:
         return [quotes[number - 1] for number in numbers if 1 <= number <= len(quotes)][:MOST_PICKS]
 
 
-def every_line(corpus: Corpus, quoter: Quoter) -> Iterator[Quote]:
+def every_line(corpus: Corpus, *, with_times: bool) -> Iterator[Quote]:
     """All the text, but for blank lines and repeats. A long line comes in pieces, none of it cut."""
+    quoter = Quoter(_PIECE, about_failure=False, about_time=with_times)
     seen: set[int] = set()
     for line in corpus:
         key = quoter.repeat_key(line.raw).strip()

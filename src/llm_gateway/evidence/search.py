@@ -1,163 +1,172 @@
-"""One pass over the corpus, which finds the lines with a question's words. Its memory does not grow with the input."""
+"""Ranks the passages of a corpus for a question, by words and by meaning."""
 
-import math
-import re
-from collections import Counter, defaultdict, deque
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cache
+from pathlib import PurePath
 
+import numpy as np
+from numpy.typing import NDArray
+
+from ..documents.passages import Kind
+from ..inference.embeddings import Embedder
 from ..progress import Progress
-from . import clean
-from .corpus import Corpus, Line, Page
-from .failures.rules import Sign
-from .failures.signs import Examiner
-from .intent import Intent, Term
-from .weights import SIGNS
+from . import meaning, passages, sieve
+from .citations import Span
+from .corpus import Corpus, File
+from .intent import Intent
+from .language import language_of
+from .meaning import Meaning
+from .passages import Candidate
+from .standing import Standing
+from .terms import Terms
+from .weights import Relevance
+from .words import Words
 
-DEFINITION = re.compile(
-    r"\s*(?:(?:export|pub(?:\(\w+\))?|public|private|protected|static|async|default|abstract|final) )*"
-    r"(?:(?:def|class|fn|func|function|struct|enum|trait|interface|impl|type|const|module|#define|#{1,6}) "
-    r"|[A-Z_]{3,} ?[:=])"
-)
+_MOST_HITS = 1000
+_SENTENCES = 100
+_SAMPLED_PAGES, _SAMPLE = 8, 2000
+_OWN_TEXT = 200  # A passage this long is not in two files by chance.
 
-_MAX_HITS = 1500
-_MAX_BUCKETS = 20_000
-_FIRST, _LAST = 250, 150
-_ALIKE = 40
-_TERM_SCALE = 10
-_RARE, _COMMON = 3, 100
+Scores = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
 class Hit:
-    line: Line
+    candidate: Candidate
     score: float
-    focus: int | None
-    """Where in the line's text the match is."""
-    kind: object
-    """Hits of one kind matched in the same way, so each adds less than the one before."""
+    """1 for the best."""
+    matching: list[Span]
 
 
 @dataclass
-class _Bucket:
-    """A sample of lines that match alike: the first and the last, and not too many of one shape."""
-
-    first: list[int] = field(default_factory=list)
-    last: deque[int] = field(default_factory=lambda: deque(maxlen=_LAST))
-    latest_of_shape: dict[str, int] = field(default_factory=dict)
-    shapes: Counter[str] = field(default_factory=Counter)
-
-    def add(self, position: int, shape: str) -> None:
-        if self.shapes[shape] >= _ALIKE:
-            self.latest_of_shape[shape] = position
-            return
-        if len(self.shapes) < 4 * _FIRST or shape in self.shapes:
-            self.shapes[shape] += 1
-        (self.first if len(self.first) < _FIRST else self.last).append(position)
-
-    def sample(self, most: int | None) -> list[int]:
-        positions = sorted((*self.first, *self.last, *self.latest_of_shape.values()))
-        if most is None or len(positions) <= most:
-            return positions
-        return positions[: most - most // 2] + positions[len(positions) - most // 2 :]
+class Outcome:
+    hits: list[Hit] = field(default_factory=list)
+    """Best first."""
+    sentences: list[Span] = field(default_factory=list)
+    """Where the words match only weakly, the nearest in meaning."""
+    matches: list[Span] = field(default_factory=list)
+    """The lines that have about as much of the question as any."""
+    copies: int = 0
+    is_partial: bool = False
+    """Only the likeliest pages were ranked."""
+    lacked_embedder: bool = False
 
 
-class _Key(NamedTuple):
-    terms: int
-    """A bit for each term in the line."""
-    in_name: int
-    is_definition: bool
-    sign: Sign | None
+def search(
+    corpus: Corpus,
+    kinds: dict[File, Kind],
+    intent: Intent,
+    subject: str,
+    embedder: Callable[[], Embedder | None],
+    progress: Progress,
+) -> Outcome:
+    """`subject` is the part of the question whose words are looked for."""
+    language = language_of(intent.text, _prose_sample(corpus, kinds))
+    if not (terms := Terms(subject, language)):
+        return Outcome()
+    standing = cache(Standing(intent.text).of)
+    pages = sieve.best_pages(corpus, terms.roots, [standing(page.file.name) for page in corpus.pages], progress)
+    found = passages.candidates(corpus, pages, kinds, progress)
+    candidates, copied = _originals(found, standing)
+    if not candidates:
+        return Outcome()
+    words = Words(candidates, terms, progress, with_times=intent.about_time)
+    outcome = Outcome(is_partial=len(pages) < len(corpus.pages))
+    factors = np.array([standing(each.file.name) for each in candidates])
+    if not intent.about_uses:
+        factors *= _definitions(candidates, terms, words, intent)
+
+    scores = words.scores.copy()
+    if language.is_english and not (intent.about_uses and words.shares.any()):
+        if loaded := embedder():
+            scores += _by_meaning(Meaning(loaded, intent.text, progress), candidates, words, factors, outcome)
+        outcome.lacked_embedder = not loaded
+    scores = _with_neighbours(scores * factors, candidates)
+    outcome.hits = [
+        Hit(candidates[index], score, words.matching(index, candidates[index]))
+        for index, score in _best(scores, candidates)
+    ]
+    for index in np.flatnonzero(words.shares >= max(words.shares.max() * Relevance.MATCH, 1e-9)).tolist():
+        outcome.matches += words.matching(index, candidates[index])
+        outcome.copies += copied[candidates[index]]
+    return outcome
 
 
-class Search:
-    def __init__(self, corpus: Corpus, intent: Intent) -> None:
-        self._corpus, self._intent = corpus, intent
-        self._buckets: dict[_Key, _Bucket] = {}
-        self._frequency = [0] * len(intent.terms)
-        self._examiner = Examiner()
-        self._in_name = lru_cache(1)(lambda file: self._mask(clean.folded(file.name)))
-        self._weights: list[float] = []
-        self.matches = 0
-
-    def run(self, progress: Progress) -> list[Hit]:
-        for done, page in enumerate(self._corpus.pages):
-            progress.count("scanning", done, len(self._corpus.pages))
-            self._scan(page)
-        scale = math.log(self._corpus.positions + 1)
-        self._weights = [
-            _TERM_SCALE * term.weight * (math.log((self._corpus.positions + 1) / (lines + 0.5)) / scale) ** 1.5
-            for term, lines in zip(self._intent.terms, self._frequency, strict=True)
-        ]
-        keys = sorted(self._buckets, key=lambda key: -self._score(key))
-        chosen: list[tuple[int, _Key]] = []
-        for key in keys[:_MAX_HITS]:  # Once the best have filled the list, each of the rest gets one line.
-            chosen += [
-                (position, key) for position in self._buckets[key].sample(1 if len(chosen) > _MAX_HITS else None)
-            ]
-        return [self._hit(self._corpus.line(position), key) for position, key in sorted(chosen, key=lambda c: c[0])]
-
-    def _scan(self, page: Page) -> None:
-        text = page.text
-        if is_bare := not self._intent.about_time:
-            text = clean.bare(text)
-        lower = clean.folded(text)
-        lines, lower_lines = text.split("\n"), lower.split("\n")
-        masks: defaultdict[int, int] = defaultdict(int)
-        for bit, term in enumerate(self._intent.terms):
-            found = _lines_with(term, lines, lower, lower_lines)
-            self._frequency[bit] += len(found)
-            for index in found:
-                masks[index] |= 1 << bit
-        symptoms = {}
-        if masks and self._intent.about_failure:
-            symptoms = self._examiner.symptoms(text if is_bare else clean.bare(text))
-        for index, mask in sorted(masks.items()):
-            sign = symptoms[index].sign if index in symptoms else None
-            key = _Key(mask, self._in_name(page.file), bool(DEFINITION.match(lines[index])), sign)
-            self._keep(key, page.start + index, lines[index])
-
-    def _keep(self, key: _Key, position: int, line: str) -> None:
-        self.matches += 1
-        if key not in self._buckets:
-            if len(self._buckets) >= _MAX_BUCKETS and all(self._frequency[bit] > _COMMON for bit in _bits(key.terms)):
-                return
-            self._buckets[key] = _Bucket()
-        self._buckets[key].add(position, clean.shape(line))
-
-    def _score(self, key: _Key, nearby: int = 0) -> float:
-        def weigh(mask: int) -> float:
-            return sum(self._weights[bit] for bit in _bits(mask))
-
-        score = weigh(key.terms) + 0.4 * weigh((nearby | key.in_name) & ~key.terms)
-        # A word that hardly any other line has is almost surely what the question is about.
-        is_rare = any(self._frequency[bit] <= _RARE for bit in _bits(key.terms))
-        return score * (1.3 if key.is_definition else 1) + (_TERM_SCALE / 2 if is_rare else 0) + SIGNS.get(key.sign, 0)
-
-    def _hit(self, line: Line, key: _Key) -> Hit:
-        around = (*self._corpus.before(line, 2), *self._corpus.after(line, 3))
-        nearby = self._mask(clean.folded("\n".join(each.text for each in around)))
-        rarest = min(_bits(key.terms), key=self._frequency.__getitem__)
-        focus = self._intent.terms[rarest].find(clean.folded(line.text))
-        return Hit(line, self._score(key, nearby), focus, (key.terms, key.sign))
-
-    def _mask(self, lower: str) -> int:
-        return sum(1 << bit for bit, term in enumerate(self._intent.terms) if term.find(lower) is not None)
+def _prose_sample(corpus: Corpus, kinds: dict[File, Kind]) -> str:
+    pages = [page for page in corpus.pages if kinds[page.file] is Kind.PROSE]
+    if 2 * len(pages) < len(corpus.pages):
+        return ""
+    return " ".join(page.text[:_SAMPLE] for page in pages[:: len(pages) // _SAMPLED_PAGES + 1])
 
 
-def _lines_with(term: Term, lines: list[str], lower: str, lower_lines: list[str]) -> list[int]:
-    if term.text not in lower:
+def _originals(
+    found: Iterable[Candidate], standing: Callable[[str], float]
+) -> tuple[list[Candidate], Counter[Candidate]]:
+    """Without the passages that another file has too, and how many such copies each has."""
+    first: dict[Hashable, Candidate] = {}
+    kept, copies = [], Counter[Candidate]()
+    stem = cache(lambda name: PurePath(name).name.partition(".")[0])
+    for each in sorted(found, key=lambda each: (-standing(each.file.name), each.file.name.count("/"))):
+        if (text := each.text).isspace():
+            continue
+        key = text, each.passage.title, len(text) >= _OWN_TEXT or stem(each.file.name)
+        if each.kind is not Kind.LOG and (original := first.setdefault(key, each)).file is not each.file:
+            copies[original] += 1
+        else:
+            kept.append(each)
+    return kept, copies
+
+
+def _definitions(candidates: list[Candidate], terms: Terms, words: Words, intent: Intent) -> Scores:
+    """A factor for each passage: more, the more of the question is in the name that it defines."""
+    factors = np.ones(len(candidates))
+    for index, each in enumerate(candidates):
+        if (name := each.passage.defines) and (found := terms.found_in(name)[0]):
+            is_named = name.lower() in terms.names
+            factors[index] += Relevance.DEFINITION * (1 if is_named else words.share(frozenset(found)))
+    return factors
+
+
+def _by_meaning(near: Meaning, candidates: list[Candidate], words: Words, factors: Scores, outcome: Outcome) -> Scores:
+    """Only the likeliest passages are embedded. The rest get nothing."""
+    likeliest: list[int] = np.argsort(-words.scores * factors, kind="stable").tolist()
+    if words.shares.max() < Relevance.WEAK_WORDS and (nearest := near.nearest_sentences(candidates)):
+        nearest = sorted(nearest, key=lambda each: -each[0] * factors[each[1]])[:_SENTENCES]
+        least = max(Relevance.UNRELATED, nearest[0][0] * Relevance.WORTH_SHOWING)
+        nearest = [each for each in nearest if each[0] >= least]
+        outcome.sentences = [span for _, _, span in nearest]
+        likeliest = [index for _, index, _ in nearest[: meaning.PASSAGES // 4]] + likeliest
+    alike: dict[str, list[int]] = {}
+    for index in likeliest[: _MOST_HITS * 10]:
+        if (shape := candidates[index].shape) in alike or len(alike) < meaning.PASSAGES:
+            alike.setdefault(shape, []).append(index)
+    scores = np.zeros(len(candidates))
+    closeness = near.of_passages([candidates[indices[0]] for indices in alike.values()])
+    for indices, cosine in zip(alike.values(), closeness, strict=True):
+        is_code = candidates[indices[0]].kind is Kind.CODE
+        scores[indices] = (Relevance.MEANING if is_code else Relevance.MEANING_PROSE) * max(
+            0, cosine - Relevance.UNRELATED
+        )
+    return scores
+
+
+def _with_neighbours(scores: Scores, candidates: list[Candidate]) -> Scores:
+    """The pieces of one function, paragraph or record share in each other's scores."""
+    is_joined = np.array([each.passage.continues for each in candidates[1:]], bool)
+    before, after = np.append(0, scores[:-1] * is_joined), np.append(scores[1:] * is_joined, 0)
+    gains: Scores = Relevance.NEIGHBOUR * np.maximum(0, np.maximum(before, after) - scores)
+    return scores + gains
+
+
+def _best(scores: Scores, candidates: list[Candidate]) -> list[tuple[int, float]]:
+    """Those that are not weak beside the best. Each counts for less, the more of its shape there are before it."""
+    if not scores.any():
         return []
-    word, bounded, hump = term.text, term.bounded, term.hump
-    found = [index for index, line in enumerate(lower_lines) if word in line]
-    if bounded is None:
-        return found
-    return [index for index in found if bounded.search(lower_lines[index]) or (hump and hump.search(lines[index]))]
-
-
-def _bits(mask: int) -> Iterator[int]:
-    while mask:
-        yield (mask & -mask).bit_length() - 1
-        mask &= mask - 1
+    scores = scores / scores.max()
+    seen, ranked = Counter[str](), []
+    for index in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= Relevance.WORTH_SHOWING)].tolist():
+        ranked.append((scores[index] * Relevance.SAME_SHAPE ** seen[shape := candidates[index].shape], index))
+        seen[shape] += 1
+    return [(index, float(scores[index])) for _, index in sorted(ranked, key=lambda each: -each[0])[:_MOST_HITS]]

@@ -1,4 +1,4 @@
-"""Every weight of the ranking. After changing one, run `benchmarks/ranking.py` and the digests' benchmark."""
+"""Every weight of the ranking. After changing one, run the benchmarks of `read` and of the digests."""
 
 from .failures.rules import Sign
 
@@ -82,3 +82,25 @@ class Weight:
     # The least gain that a digest shows. Claude pays for every line, so the budget is a limit and not a goal.
     WORTH_SHOWING = 0.7
     WORTH_ADDING = 3.6  # Once failed tests or a compiler have said what is wrong: above a mere mention.
+
+
+class Relevance:
+    """How a passage is ranked for a question. By words alone, the best has 1."""
+
+    SATURATION = 1.2  # BM25's k1, at its textbook value.
+    LENGTH = 0.75  # BM25's b, likewise.
+    UNRELATED = 0.15  # The cosine that texts reach with nothing in common. Only what is above it counts...
+    MEANING = 3.0  # ...times this.
+    MEANING_PROSE = 1.5
+    DEFINITION = 0.5  # Added to the factor of a passage that defines what the question names.
+    ASIDE = 0.7  # A factor for tests, examples, changelogs and copies, which repeat the words of the source.
+    NEIGHBOUR = 0.5  # A piece of a function or paragraph gains this much of its distance to a better one beside it.
+    SAME_SHAPE = 0.9  # A factor for each entry before it that differs only in numbers, so that others get a turn.
+    WORTH_SHOWING = 0.5  # Of the best score. Claude pays for every line, so the budget is a limit and not a goal.
+    WEAK_WORDS = 0.6  # If no passage has this much of the question, the answer is probably in other words.
+    MATCH = 0.75  # Of the most that any passage has of the question. From here it is counted if it is not shown.
+
+    BESIDE_SIGNS = (
+        10  # In a failed run, the best match of the question's own words is worth a little more than any sign.
+    )
+    WORTH_SHOWING_OF_A_RUN = 0.07  # Of the best gain: a failure's small details are often what mends it.

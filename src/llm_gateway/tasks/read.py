@@ -1,17 +1,17 @@
 """Answers a question from files, with evidence that is copied from them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import IO
 
-from ..errors import FileRefusedError, UsageError
-from ..evidence import finding, loading, report
+from ..errors import FileRefusedError, GatewayError, UsageError
+from ..evidence import clean, finding, loading, report, runs
+from ..evidence.citations import Cited, Span
 from ..evidence.corpus import Corpus
-from ..evidence.finding import Finding
 from ..evidence.intent import Intent
-from ..evidence.report import Cited
-from ..evidence.selection import Quote
 from ..files.guard import Guard
+from ..inference import embeddings
 from ..ledger import Entry, savings
 from ..models.model import Model
 from ..progress import Progress
@@ -19,6 +19,8 @@ from .window import Window
 
 MIN_CHARS, MAX_CHARS = 500, 48_000  # Claude Code replaces a result of about 50,000 characters with a notice.
 MAX_QUESTION_CHARS = 2000
+
+_NOTHING = "[Nothing matches the question. Try other words, or an overview.]"
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,14 @@ async def read(
     call = savings.call_tokens({"question": query.question, "paths": query.paths})
     with window.recording("read", model) as entry:
         entry.saving = savings.Saving(spent_output=call)
+        loader = ThreadPoolExecutor(1)
+        embedder = loader.submit(embeddings.load, window.settings)  # While the files are read.
+        loader.shutdown(wait=False)
         corpus, skipped = await progress.in_thread(
             lambda: loading.load(query.paths, guard, stdin, progress, thorough=query.thorough)
         )
         job = _Job(query, corpus, skipped, entry, progress)
-        result = job.whole() or await job.search(window, model)
+        result = job.whole() or await job.search(window, model, embedder.result)
         spared = savings.tokens_in(min(corpus.size, savings.MOST_READ_BYTES))
         entry.saving = savings.Saving(spared, 0, savings.tokens(result.text), call)
         return result
@@ -75,45 +80,44 @@ class _Job:
     progress: Progress
 
     def whole(self) -> Result | None:
-        coverage = self._coverage("shown whole")
-        if not (found := report.whole(self.corpus, self.query.max_chars - len(coverage) - 2)):
-            return None
-        return self._result(found[0], [found[1]], coverage)
+        coverage = self._coverage("; shown whole")
+        found = report.whole(self.corpus, self.query.max_chars - len(coverage) - 2)
+        return self._result(*found, coverage) if found else None
 
-    async def search(self, window: Window, model: Model | None) -> Result:
-        question = Intent.parse(self.query.question)
-        most = self.corpus.positions
-        room = self.query.max_chars - len(self._coverage(self._account(most, most))) - 2
-        found = await self.progress.in_thread(lambda: finding.find(self.corpus, question, room, self.progress))
-        picks = await self._read_everything(window, model, found) if model else []
-        citations = report.ranked(self.corpus, found, room // 2 if picks else room, picks)
-        for group in (*([pick] for pick in picks), *(choice.quotes for choice in found.worthwhile)):
-            citations.add(group, room)
-        evidence = citations.in_file_order()
-        left_out = len({pick.line for pick in picks if not citations.shows(pick)})
-        return self._result(evidence, list(map(str, evidence)), self._coverage(self._account(found.matches, left_out)))
+    async def search(
+        self, window: Window, model: Model | None, embedder: Callable[[], embeddings.Embedder | None]
+    ) -> Result:
+        intent = Intent.parse(self.query.question)
+        picks, reading = await self._picks(window, model, intent) if model else ([], "")
+        room = self.query.max_chars - len(self._coverage(reading)) - 2
+        found = await self.progress.in_thread(
+            lambda: finding.find(self.corpus, intent, room, embedder, self.progress, picks)
+        )
+        return self._result(
+            found.citations.evidence, found.citations.text or _NOTHING, self._coverage(reading + found.account)
+        )
 
-    async def _read_everything(self, window: Window, model: Model, found: Finding) -> list[Quote]:
-        """Each chunk's picks, with every chunk's first choice ahead of any second."""
-        from ..evidence.reader import Reader, every_line
+    async def _picks(self, window: Window, model: Model, intent: Intent) -> tuple[list[Span], str]:
+        """Every chunk's first choice ahead of any second, and a note on how the reading went."""
+        from ..evidence.reader import Reader, every_line  # It brings httpx, which is slow to import.
 
-        reader = Reader(window.dispatcher, model, self.query.question, self.entry.usage)
-        ranked: list[tuple[int, Quote]] = []
-        for chunk in reader.chunks(every_line(self.corpus, found.quoter)):
-            self.progress.count("reading lines", chunk[0].line.position, self.corpus.positions)
-            ranked += enumerate(await reader.read_all(chunk))
-        return [quote for _, quote in sorted(ranked, key=lambda pair: pair[0])]
-
-    def _account(self, matches: int, left_out: int) -> str:
-        if self.query.thorough:
-            more = f"; {left_out:,} of its picks did not fit in max_chars" if left_out else ""
-            return f"the model ({self.entry.model}) read every distinct line{more}"
-        return f"{matches:,} lines matched"
+        reader = Reader(window.dispatcher, model, intent.text, self.entry.usage)
+        ranked: list[tuple[int, Span]] = []
+        note = f"the model ({model.name}) read every distinct line"
+        try:
+            for chunk in reader.chunks(every_line(self.corpus, with_times=intent.about_time)):
+                self.progress.count("reading lines", chunk[0].line.position, self.corpus.positions)
+                ranked += enumerate(runs.span_of(self.corpus, quote) for quote in await reader.read_all(chunk))
+        except GatewayError as error:
+            cause = clean.excerpt(clean.one_line(str(error)), self.query.max_chars // 6, None)
+            note = f"thorough failed, so the model has not read it all: {cause}"
+        return [span for _, span in sorted(ranked, key=lambda pair: pair[0])], f"; {note}"
 
     def _coverage(self, account: str) -> str:
-        skipped = report.skipped(self.skipped, min(400, self.query.max_chars // 5))
-        return f"[Coverage: {report.scanned(self.corpus)}; {account}{skipped} | id {self.entry.id}]"
+        room = min(400, self.query.max_chars // 6)
+        left_out = report.unread(self.corpus, room) + report.skipped(self.skipped, room)
+        return f"[Coverage: {report.scanned(self.corpus)}{account}{left_out} | id {self.entry.id}]"
 
-    def _result(self, evidence: list[Cited], lines: list[str], coverage: str) -> Result:
+    def _result(self, evidence: list[Cited], text: str, coverage: str) -> Result:
         skipped = {refusal.name: refusal.reason for refusal in self.skipped}
-        return Result(self.entry.id, evidence, coverage, skipped, "\n".join(filter(None, [*lines, coverage])))
+        return Result(self.entry.id, evidence, coverage, skipped, f"{text}\n{coverage}" if text else coverage)

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from llm_gateway.evidence import finding, report
+from llm_gateway.evidence import finding
 from llm_gateway.evidence.corpus import Corpus
 from llm_gateway.evidence.intent import Intent
 from llm_gateway.progress import Progress
@@ -27,9 +27,8 @@ PASSING = many("=== RUN   Test_{a}_{b}\nERROR {a} lost {b}\n    at {a}.go:7\n---
 def evidence(log, question="Why did this run fail?", name="ci.log"):
     corpus = Corpus()
     corpus.add(name, io.StringIO(log), Progress())
-    found = finding.find(corpus, Intent.parse(question), ROOM, Progress())
-    citations = report.ranked(corpus, found, ROOM)
-    return [each.text.strip() for each in citations.in_file_order()]
+    found = finding.find(corpus, Intent.parse(question), ROOM, lambda: None, Progress())
+    return [each.text.strip() for each in found.citations.evidence]
 
 
 def missing(wanted, log):

@@ -1,0 +1,49 @@
+"""Which language a question is in, as far as its stems and its empty words go."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+import Stemmer  # type: ignore[import-not-found]
+from bm25s import stopwords  # type: ignore[import-untyped]
+
+_ASKING = frozenset(
+    """also anything could describe explain every find give happen happened happens list many mention mentioned much
+    please said say says show something summarise summarize tell us whether whose would""".split()  # noqa: SIM905
+)
+ENGLISH_STOPWORDS = frozenset(stopwords.STOPWORDS_EN_PLUS) | _ASKING
+_STOPWORDS = {"english": ENGLISH_STOPWORDS} | {
+    name: frozenset(getattr(stopwords, f"STOPWORDS_{name.upper()}"))
+    for name in ("german", "french", "spanish", "portuguese", "italian", "dutch", "swedish", "russian", "turkish")
+}
+_WORD = re.compile(r"[^\W\d_]+")
+_LEAST_STOPWORDS = 0.12  # Of the words of running text. In its own language, a list has three times that.
+_TELLING_SAMPLE = 50
+_PREFIX = 5  # Where there is no stemmer, a word's start does nearly as well.
+
+
+class Language(NamedTuple):
+    name: str | None
+    stopwords: frozenset[str]
+    stem: Callable[[str], str]
+
+    @property
+    def is_english(self) -> bool:
+        return self.name == "english"
+
+
+def language_of(question: str, prose: str) -> Language:
+    """`prose` is a sample of what is searched. It decides where a question is too short to tell."""
+    asked, read = (Counter(_WORD.findall(text.lower())) for text in (question, prose))
+
+    def share(words: Counter[str], name: str) -> float:
+        return sum(words[word] for word in words.keys() & _STOPWORDS[name]) / max(1, words.total())
+
+    name = max(_STOPWORDS, key=lambda name: share(asked, name) + share(read, name))
+    is_known = share(asked, name) or (
+        share(read, name) >= _LEAST_STOPWORDS if read.total() >= _TELLING_SAMPLE else question.isascii()
+    )
+    if not is_known:
+        return Language(None, frozenset(), lambda word: word[:_PREFIX] if word.isalpha() else word)
+    return Language(name, _STOPWORDS[name], Stemmer.Stemmer(name).stemWord)
