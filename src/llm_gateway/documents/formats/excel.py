@@ -7,15 +7,18 @@ from typing import IO
 from ...errors import FileRefusedError, GatewayError, TooLargeError
 from ..tables import grid, header, workbook
 from ..tables.table import as_text, extent
-from .extracted import Extracted, Transcript, damaged, heading, verbatim
+from .extracted import Extracted, Transcript, damaged, heading, too_large, verbatim
 
 
 def read(file: IO[bytes], name: str) -> Extracted:
-    transcript = Transcript(name)
+    transcript, cells = Transcript(name), 0
     try:
         with workbook.opened(name, file) as book:
             for title in book.visible:
-                for index, (number, line) in enumerate(_lines(name, book.rows(title))):
+                rows = book.rows(title)
+                if (cells := cells + sum(map(workbook.cost, rows))) > workbook.MAX_CELLS:
+                    raise too_large(name, f"{workbook.MAX_CELLS:,} cells, with the empty ones")
+                for index, (number, line) in enumerate(_lines(name, rows)):
                     if not index:
                         transcript.add(f"sheet {title}", heading(1, title))
                     transcript.add(f"sheet {title}, row {number}", verbatim(line))
@@ -37,9 +40,14 @@ def _lines(name: str, rows: workbook.Rows) -> Iterator[tuple[int, str]]:
     found = header.find(sample, None) if header.usual_extent(sample) > 1 else None
     headings: list[str] = []
     for index, cells in enumerate(rows):
-        values = [" ".join(as_text(cell).split()) for cell in cells]
+        values = [_shown(cell) for cell in cells]
         pairs = zip_longest(headings, values, fillvalue="")
         if line := " | ".join(f"{key}: {value}" if key else value for key, value in pairs if value):
             yield index + 1, line
         if index - top == found:
             headings = values
+
+
+def _shown(cell: object) -> str:
+    """Excel shows 15 digits at most, so 0.1 + 0.2 is 0.3."""
+    return f"{cell:.15g}" if isinstance(cell, float) else " ".join(as_text(cell).split())

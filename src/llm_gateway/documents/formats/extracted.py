@@ -61,5 +61,9 @@ def damaged(name: str, kind: str) -> FileRefusedError:
     return FileRefusedError(name, f"a damaged {kind}", "Get a new copy, or open it and save it again.")
 
 
+def encrypted(name: str) -> FileRefusedError:
+    return FileRefusedError(name, "encrypted", "Open it with its password, and save a copy without one.")
+
+
 def too_large(name: str, limit: str) -> FileRefusedError:
     return FileRefusedError(name, "too large", f"It has over {limit}, the limit. Split it.")

@@ -19,6 +19,8 @@ _SOURCE_SUFFIX = re.compile(
 )
 _PLACEHOLDER = re.compile(r"\{[{%]|<%|<\?(?:php|=)|\s(?:th:\w+|\*ng\w+|v-(?:if|for|model))=")
 _CHARS_PER_PLACEHOLDER = 2000  # A saved page may have a stray one.
+_MOST_JOINED_CHARS = 200
+_PROGRAM_CHARS = 2000
 _HEADINGS = {"title": 1} | {f"h{level}": level for level in range(1, 7)}
 _UNSEEN = ("script", "style", "svg")
 _CODE = ("pre", "code", "tt", "samp", "kbd", "textarea")
@@ -55,14 +57,17 @@ def read(file: IO[bytes], name: str) -> Extracted | None:
     page = _Parser(source)
     if not (page.is_whole and page.has_tags and page.lines) or page.placeholders * _CHARS_PER_PLACEHOLDER > len(source):
         return None
+    is_program = page.script_chars > max(len(source) / 2, _PROGRAM_CHARS)
+    notes = [f"{name} is mostly scripts, which were not read. Search them with grep."] if is_program else []
     if all(above.number < below.number for above, below in pairwise(page.lines)):
         texts = {line.number: line.text for line in page.lines}
-        return Extracted("".join(texts.get(number, "") + "\n" for number in range(1, page.lines[-1].number + 1)))
+        text = "".join(texts.get(number, "") + "\n" for number in range(1, page.lines[-1].number + 1))
+        return Extracted(text, notes=notes)
     # Several paragraphs share a line, as they do in a minified page.
     transcript = Transcript(name)
     for line in page.lines:
         transcript.add(f"line {line.number}", line.text, is_apart=line.is_apart)
-    return transcript.finish()
+    return transcript.finish(*notes)
 
 
 def text_of(source: str) -> str:
@@ -75,11 +80,11 @@ class _Parser(HTMLParser):
     def __init__(self, source: str) -> None:
         super().__init__()
         self.lines: list[_Line] = []
-        self.placeholders = 0
+        self.placeholders = self.script_chars = 0
         self.has_tags = False
         self._open = dict.fromkeys((*_UNSEEN, *_CODE, "tr"), 0)
         self._line: _Line | None = None
-        self._level = 0
+        self._level = self._chars = 0
         self._prefix = ""
         self._is_apart = False
         try:
@@ -88,7 +93,10 @@ class _Parser(HTMLParser):
         except AssertionError:  # How it rejects an unknown <![…]>.
             self.is_whole = False
         else:
-            self.is_whole = self.getpos()[0] == source.count("\n") + 2
+            number, column = self.getpos()
+            rest = (source + "\n").split("\n", number - 1)[-1][column:]
+            # A download that broke off in a tag or a script has lost no text to it.
+            self.is_whole = not self._open["svg"] and (">" not in rest or self._open["script"] > 0)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self.has_tags = True
@@ -111,13 +119,13 @@ class _Parser(HTMLParser):
 
     def handle_data(self, data: str) -> None:
         if any(map(self._open.get, _UNSEEN)):
+            self.script_chars += len(data) if self._open["script"] else 0
             return
         if not any(map(self._open.get, _CODE)):
             self.placeholders += len(_PLACEHOLDER.findall(data))
         is_preformatted = bool(self._open["pre"])
         for index, piece in enumerate(data.replace("\r", "").split("\n")):
-            # A heading stays whole, and so does a table's row, unless a whole page was laid out in it.
-            if index and (is_preformatted or not (self._level or self._open["tr"])):
+            if index and not self._holds_together():
                 self._line = None
             if self._line:
                 self._line.pieces.append(f" {piece}" if index else piece)
@@ -125,7 +133,14 @@ class _Parser(HTMLParser):
                 pieces = [piece] if self._level else [self._prefix, piece]
                 self._line = _Line(self.getpos()[0] + index, self._level, self._is_apart, is_preformatted, pieces)
                 self.lines.append(self._line)
-                self._prefix, self._is_apart = "", False
+                self._prefix, self._is_apart, self._chars = "", False, 0
+            self._chars += len(piece.strip())
+            if self._chars > _MOST_JOINED_CHARS:  # Prose or a whole page was laid out in this row.
+                self._open["tr"] = 0
+
+    def _holds_together(self) -> bool:
+        """A heading stays on one line, and so does a table's row."""
+        return bool(self._level or self._open["tr"]) and not self._open["pre"] and self._chars < _MOST_JOINED_CHARS
 
     def _pass(self, tag: str, step: int) -> None:
         if tag in self._open:
@@ -134,7 +149,7 @@ class _Parser(HTMLParser):
             return
         if tag == "table" or tag in _HEADINGS:
             self._open["tr"] = 0
-        elif tag in ("p", "div", "br") and (self._level or self._open["tr"]) and not self._open["pre"]:
+        elif tag in ("p", "div", "br") and self._holds_together():
             self.handle_data(" ")
             return
         self._line, self._level = None, 0

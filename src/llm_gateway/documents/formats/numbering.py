@@ -20,7 +20,8 @@ def setting(element: Element | None, path: str) -> str:
 
 def attribute(element: Element, name: str) -> str:
     """In the element's own namespace, which is another in strict OOXML."""
-    return element.get(element.tag[: element.tag.find("}") + 1] + name, "")
+    namespace, end, _ = str(element.tag).rpartition("}")
+    return element.get(namespace + end + name, "")
 
 
 class Numbering:

@@ -14,7 +14,7 @@ from typing import IO
 
 from ...errors import FileRefusedError
 from ...sizes import human
-from .extracted import Extracted, Transcript, damaged, heading, too_large, verbatim
+from .extracted import MAX_CHARS, Extracted, Transcript, damaged, encrypted, heading, too_large, verbatim
 
 MAX_PAGES = 20_000
 MAX_MEMORY = 1_000_000_000
@@ -59,7 +59,7 @@ def read(file: IO[bytes], name: str) -> Extracted:
 
 def _pages(file: IO[bytes], name: str) -> list[_Page]:
     program = Path(__file__).with_name("pdfium.py")
-    command = [sys.executable, "-P", str(program), *map(str, (MAX_PAGES, MAX_MEMORY, MAX_SECONDS))]
+    command = [sys.executable, "-P", str(program), *map(str, (MAX_PAGES, MAX_CHARS, MAX_MEMORY, MAX_SECONDS))]
     done = subprocess.run(command, input=file.read(), capture_output=True, check=False)
     if done.returncode < 0:
         advice = f"It is damaged, or needs over {human(MAX_MEMORY)} of memory or {MAX_SECONDS} s, the limits. Split it."
@@ -68,11 +68,13 @@ def _pages(file: IO[bytes], name: str) -> list[_Page]:
         cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise FileRefusedError(name, "unreadable", f"PDFium failed: {cause}")
     records = [json.loads(line) for line in done.stdout.splitlines()]
-    match records[0].get("refusal") if records else "damaged":
+    match records[-1].get("refusal") if records else "damaged":
         case "encrypted":
-            raise FileRefusedError(name, "encrypted", "Open it with its password, and save a copy without one.")
+            raise encrypted(name)
         case "pages":
             raise too_large(name, f"{MAX_PAGES:,} pages")
+        case "text":
+            raise too_large(name, f"{MAX_CHARS:,} characters of text")
         case "damaged":
             raise damaged(name, "PDF")
     return [_Page(**record) for record in records]

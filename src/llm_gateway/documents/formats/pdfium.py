@@ -6,6 +6,7 @@ limits. This file imports nothing from the package, to start quickly.
 
 import contextlib
 import ctypes
+import io
 import json
 import math
 import resource
@@ -15,14 +16,15 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-import pypdfium2
+import pypdfium2  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
 _CAPTION_CHARS = 100  # A scanner may stamp its name or a number on a page.
 _MOST_OBJECTS = 200  # Letters that were turned into outlines make more shapes than this. A frame makes fewer.
 
 
-def main(most_pages: int, most_bytes: int, most_seconds: int) -> None:
+def main(most_pages: int, most_chars: int, most_bytes: int, most_seconds: int) -> None:
+    sys.stdout = io.TextIOWrapper(sys.stdout.buffer, "utf-8", "replace")
     content = sys.stdin.buffer.read()
     limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_DATA: most_bytes, resource.RLIMIT_CPU: most_seconds}
     for kind, limit in limits.items():
@@ -43,9 +45,13 @@ def main(most_pages: int, most_bytes: int, most_seconds: int) -> None:
             bookmarks[target.get_index()].append((mark.level + 1, mark.get_title()))
     for index in range(len(document)):
         try:
-            print(json.dumps(_page(document, index) | {"bookmarks": bookmarks[index]}))
+            page = _page(document, index) | {"bookmarks": bookmarks[index]}
         except pypdfium2.PdfiumError:
-            print(json.dumps({"is_damaged": True}))
+            page = {"is_damaged": True}
+        print(record := json.dumps(page, ensure_ascii=False))
+        if (most_chars := most_chars - len(record)) < 0:  # Any number of pages may show one stored text.
+            print(json.dumps({"refusal": "text"}))
+            return
 
 
 def _page(document: Any, index: int) -> dict[str, object]:

@@ -13,7 +13,7 @@ from typing import IO
 
 from ...errors import FileRefusedError
 from ...sizes import human
-from .extracted import Extracted, damaged, too_large
+from .extracted import Extracted, damaged, encrypted, too_large
 
 MAX_BYTES = 300_000_000
 
@@ -124,7 +124,7 @@ def _old_office(file: IO[bytes], name: str) -> FileRefusedError:
     """Office also puts a new file into the old container, when it is given a password."""
     _rewind(file, name)
     if _LOCKED_OFFICE in file.read():
-        return FileRefusedError(name, "encrypted", "Open it with its password, and save a copy without one.")
+        return encrypted(name)
     return FileRefusedError(name, "in an old Office format", "That is not read. Save it as DOCX, XLSX or PDF.")
 
 

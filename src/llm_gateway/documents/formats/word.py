@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from functools import cache
-from itertools import count
+from itertools import count, islice
 from typing import IO
 
 from lxml import etree
@@ -49,9 +49,18 @@ def _parts(archive: zipfile.ZipFile, name: str) -> dict[str, list[Element]]:
         root = etree.fromstring(xml, etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True))
         if root.getroottree().docinfo.internalDTD:
             raise ValueError("Word writes no DTD, and its entities could unpack to any size.")
-        etree.strip_elements(root, *_UNSEEN)
+        _accept_changes(root)
         parts.setdefault(kind, []).append(root)
     return parts
+
+
+def _accept_changes(root: Element) -> None:
+    marks = [mark for mark in root.iter("{*}del", "{*}moveFrom") if not len(mark)]
+    ended = [paragraph for mark in marks for paragraph in islice(mark.iterancestors("{*}p"), 1)]
+    etree.strip_elements(root, *_UNSEEN)
+    for paragraph in ended:
+        if paragraph.find(".//{*}t") is None:
+            paragraph.clear()  # Or it would take a number in its list, as an empty paragraph does.
 
 
 class _Document:
@@ -73,8 +82,8 @@ class _Document:
         for kind in ("header", "footer"):
             for text in dict.fromkeys(self._text(root, "\n") for root in self._parts.get(kind, ())):
                 transcript.add(kind, verbatim(text))
-        for place, text in body:
-            transcript.add(place, text)
+        for place, text, is_apart in body:
+            transcript.add(place, text, is_apart=is_apart)
         for kind in _NOTES:
             notes = {attribute(note, "id"): note for root in self._parts.get(f"{kind}s", ()) for note in root}
             for key, number in list(self._note_numbers[kind].items()):
@@ -85,7 +94,7 @@ class _Document:
         note = f"In {name}, an embedded document was not read. Open it in Word, and save it again."
         return transcript.finish(*[note] * has_imports)
 
-    def _body(self) -> Iterator[tuple[str, str]]:
+    def _body(self) -> Iterator[tuple[str, str, bool]]:
         paragraphs, tables = count(1), count(1)
         for block in _outermost(self._parts["document"][0], "p", "tbl"):
             if _tag(block) == "tbl":
@@ -93,25 +102,28 @@ class _Document:
                 for number, row in enumerate(_outermost(block, "tr"), 1):
                     cells = [" ".join(self._text(cell, " ").split()) for cell in _outermost(row, "tc")]
                     if any(cells):
-                        yield f"table {table}, row {number}", f"| {' | '.join(cells)} |"
+                        yield f"table {table}, row {number}", f"| {' | '.join(cells)} |", number == 1
             elif text := self._paragraph(block):
                 level = self._level(block)
                 title, _, boxes = text.partition("\n\n")
                 shown = f"{heading(level, title)}\n\n{verbatim(boxes)}" if level else verbatim(text)
-                yield f"paragraph {next(paragraphs)}", shown
+                yield f"paragraph {next(paragraphs)}", shown, True
 
     def _text(self, container: Element, separator: str) -> str:
         return separator.join(filter(None, map(self._paragraph, _outermost(container, "p"))))
 
     def _paragraph(self, paragraph: Element) -> str:
         """With its number before it, and its text boxes after it."""
+        if not len(paragraph):
+            return ""
         boxes = list(_outermost(paragraph, "txbxContent")) if paragraph.find(".//{*}txbxContent") is not None else []
         boxed = [self._text(box, "\n") for box in boxes]
         for box in boxes:
             box.clear()
         text = "".join(map(self._piece, paragraph.iter(*_IN_TEXT))).strip()
-        if text and (list_id := self._property(paragraph, "pPr/numPr/numId")):
-            text = self._numbering.next(list_id, int(self._property(paragraph, "pPr/numPr/ilvl") or 0)) + text
+        if list_id := self._property(paragraph, "pPr/numPr/numId"):
+            label = self._numbering.next(list_id, int(self._property(paragraph, "pPr/numPr/ilvl") or 0))
+            text = text and label + text
         return "\n\n".join(filter(None, [text, *boxed]))
 
     def _piece(self, element: Element) -> str:
@@ -152,4 +164,4 @@ def _outermost(parent: Element, *tags: str) -> Iterator[Element]:
 
 
 def _tag(element: Element) -> str:
-    return element.tag.rpartition("}")[2]
+    return str(element.tag).rpartition("}")[2]

@@ -89,6 +89,11 @@ def table(name: str, file: IO[bytes], hints: Hints) -> Table:
     return found
 
 
+def cost(cells: list[object]) -> int:
+    """What a row counts against MAX_CELLS."""
+    return max(len(cells), _EMPTY_ROW_CELLS)
+
+
 def _choose(tops: dict[str, Rows], column: str | None) -> str:
     named = [title for title, top in tops.items() if any(header.names(list(map(as_text, row)), column) for row in top)]
     # A cover sheet or a few notes may come before the data.
@@ -101,7 +106,7 @@ def _rows(name: str, sheet: Any) -> Iterator[list[object]]:
     count = size = 0
     for cells in sheet.iter_rows():
         values = list(map(_value, cells))
-        count += max(len(values), _EMPTY_ROW_CELLS)
+        count += cost(values)
         size += sum(len(value) for value in values if isinstance(value, str))  # One stored text may fill any number.
         if count > MAX_CELLS or size > MAX_CHARS:
             amount = f"{MAX_CELLS:,} cells, with the empty ones" if count > MAX_CELLS else f"{MAX_CHARS:,} characters"
