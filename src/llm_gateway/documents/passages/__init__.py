@@ -1,24 +1,40 @@
 """Text cut into the pieces that a reader would quote: functions, paragraphs, records, hunks, log entries. Pure."""
 
-import re
-
-from llm_gateway.documents.passages.kinds import Kind, kind_of
+from llm_gateway.documents.passages.changes import split_changes
+from llm_gateway.documents.passages.code import find_definitions, split_code
+from llm_gateway.documents.passages.kinds import Kind, extension_of, kind_of, language_of
+from llm_gateway.documents.passages.logs import split_log
+from llm_gateway.documents.passages.markup import fences, find_headings
 from llm_gateway.documents.passages.passage import Definition, Heading, Passage
+from llm_gateway.documents.passages.prose import split_prose
+from llm_gateway.documents.passages.records import split_json
+from llm_gateway.documents.passages.rows import split_table
 
 __all__ = ["Definition", "Heading", "Kind", "Passage", "definitions", "headings", "kind_of", "split"]
 
 
 def split(text: str, name: str, kind: Kind) -> list[Passage]:
     """Passages that tile the text, in order. The text may be any run of whole lines from the file."""
-    pattern = r"[^\n]*\n|[^\n]+" if kind in (Kind.LOG, Kind.TABLE) else r"(?s).{1,500}[^\n]*\n?"
-    return [Passage(*match.span()) for match in re.finditer(pattern, text)]
+    match kind:
+        case Kind.CODE:
+            return split_code(text, language_of(name, text))
+        case Kind.PROSE:
+            return split_prose(text, extension_of(name))
+        case Kind.JSON:
+            return split_json(text)
+        case Kind.TABLE:
+            return split_table(text)
+        case Kind.LOG:
+            return split_log(text)
+        case Kind.DIFF | Kind.COMMITS:
+            return split_changes(text)
 
 
 def definitions(text: str, name: str) -> list[Definition]:
-    found = re.finditer(r"(?m)^(?:def|class) (\w+)", text)
-    return [Definition(m[1], "function", (), text.count("\n", 0, m.start()) + 1, *m.span()) for m in found]
+    """What source code defines, or the sections of a settings file, in order."""
+    return find_definitions(text, language_of(name, text))
 
 
 def headings(text: str, name: str) -> list[Heading]:
-    found = re.finditer(r"(?m)^(#+) (.+)", text)
-    return [Heading(m[2], len(m[1]), text.count("\n", 0, m.start()) + 1, m.start()) for m in found]
+    extension = extension_of(name)
+    return find_headings(text, extension, fences(text, extension))

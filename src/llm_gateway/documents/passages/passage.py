@@ -36,3 +36,15 @@ class Heading(NamedTuple):
     """1 is the outermost."""
     line: int
     start: int
+
+
+class Declared(NamedTuple):
+    """A definition as it is found, before it is placed among the others."""
+
+    start: int
+    end: int
+    named_at: int
+    name: str
+    kind: str
+    owners: Title = ()
+    """What its own line says it belongs to, as in `Queue::push` or a receiver in Go."""
