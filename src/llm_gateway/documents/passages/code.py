@@ -1,6 +1,7 @@
 """Source code as its definitions, and the code between them."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from llm_gateway.documents.passages.indentation import bracketed_sections, by_indentation, yaml_sections
@@ -52,14 +53,29 @@ def _declarations(text: str, language: str | None) -> list[Declared]:
     from llm_gateway.documents.passages.grammars import parse
 
     parsed, is_broken = parse(text, language)
-    if not is_broken:
-        return parsed
-    # Where both find a definition, its indentation says more about its end than a broken tree does.
-    indented = {_line_end(text, found.named_at): found for found in by_indentation(text)}
+    return _mended(text, parsed) if is_broken else parsed
+
+
+def _mended(text: str, parsed: list[Declared]) -> list[Declared]:
+    """A broken tree misses some definitions, and ends others too early or too late. Indentation tells which."""
+    indented = by_indentation(text)
+    starts = [*(found.start for found in indented), len(text)]
+    unmatched = {_line_end(text, found.named_at): found for found in indented}
+    mended = []
     for found in parsed:
-        other = indented.get(line := _line_end(text, found.named_at))
-        indented[line] = found._replace(end=other.end) if other and other.end > line else found
-    return list(indented.values())
+        line_end = _line_end(text, found.named_at)
+        if other := unmatched.pop(line_end, None):
+            swallows_the_next = starts[bisect_left(starts, other.end)] < found.end
+            if swallows_the_next or other.end > found.end:
+                found = found._replace(end=other.end)
+        mended.append(found)
+    # Inside a function that the grammar did find, what looks like a definition is a local one, or a macro's loop.
+    functions = sorted([(-1, -1), *((found.start, found.end) for found in mended if found.kind == "function")])
+    return mended + [
+        found
+        for found in unmatched.values()
+        if functions[bisect_left(functions, (found.start, 0)) - 1][1] <= found.start
+    ]
 
 
 def _line_end(text: str, offset: int) -> int:

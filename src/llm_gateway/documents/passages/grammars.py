@@ -60,12 +60,10 @@ def parse(text: str, language: str) -> tuple[list[Declared], bool]:
     source = text.replace("…", "_").encode(errors="replace").decode()
     root = SgRoot(source, language).root()
     found: list[Declared] = []
-    is_broken = root.kind() == "ERROR"
     pending: list[tuple[SgNode, SgNode | None, str, int]] = [(root, None, "file", 0)]
     while pending:
         parent, wrapper, scope, depth = pending.pop()
         for node, node_kind, prefix in _children(parent):
-            is_broken |= node_kind == "ERROR"
             kind = _KINDS.get(node_kind)
             declared = _declared(node, kind, prefix or wrapper or node, wrapper or node, scope) if kind else None
             if declared:
@@ -81,7 +79,7 @@ def parse(text: str, language: str) -> tuple[list[Declared], bool]:
             elif (kind == "function" or language in _SCRIPTS) and _length(node) > LINES.whole:
                 # A long function may be a module in all but name, as may a script's call or object.
                 pending.append((node, None, "function", depth + 1))
-    return found, is_broken
+    return found, root.find(kind="ERROR") is not None
 
 
 def _children(parent: SgNode) -> Iterator[tuple[SgNode, str, SgNode | None]]:

@@ -80,6 +80,8 @@ def _containers(text: str) -> _Container:
 def _openings(text: str, container: _Container, path: Title, depth: int) -> Iterator[Opening]:
     scanned, index = container.start + 1, 0
     after_unit = None
+    # Several objects side by side under their keys are records, whatever lists they hold.
+    has_records = container.is_object and sum(member.is_object for member in container.members) > 2
     for member in container.members:
         before, scanned = scanned, member.end
         key = None
@@ -97,7 +99,11 @@ def _openings(text: str, container: _Container, path: Title, depth: int) -> Iter
         title = (*path, key[1]) if key else (*path, f"[{index}]") if depth else path
         yield Opening(_with_indent(text, start), title)
         is_document = not depth and len(container.members) == 1
-        if is_long or is_document or (member.lists_records and (depth or key)):
+        if (
+            is_long
+            or is_document
+            or (member.lists_records and (depth or key) and not (has_records and member.is_object))
+        ):
             yield from _openings(text, member, title, depth + 1)
         after_unit = member.end
     if after_unit is not None:
