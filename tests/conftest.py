@@ -23,7 +23,8 @@ def anyio_backend():
 
 @pytest.fixture
 def world(tmp_path, monkeypatch):
-    """Nothing is installed."""
+    """Nothing is installed, and nothing can be downloaded."""
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     world = World(tmp_path, monkeypatch)
     yield world
     world.close()

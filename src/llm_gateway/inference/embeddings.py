@@ -17,6 +17,7 @@ from ..settings import Settings
 
 DIMENSIONS = 384
 _MOST_TOKENS = 512  # The model has no more positions.
+_LONGEST_TOKEN = 100  # In characters. The tokenizer would go through all of a huge text before it cut it.
 _TEXTS_PER_TURN = 8  # Few enough that all threads end together, and that a long call soon stops when interrupted.
 
 _loaded: dict[Path, "Embedder"] = {}
@@ -76,7 +77,7 @@ class Embedder:
         from tokenizers import Truncation
 
         encoding = self._tokenizer.encode(
-            text.encode(errors="replace").decode(),  # It refuses a lone surrogate.
+            text[: max_tokens * _LONGEST_TOKEN].encode(errors="replace").decode(),  # It refuses a lone surrogate.
             encode_special_tokens=True,  # "[SEP]" in a text is text.
             padding=None,
             truncation=Truncation(max_tokens),

@@ -8,16 +8,19 @@ from ..errors import GatewayError
 from ..models.model import LocalModel
 from ..progress import Progress
 from ..settings import Settings
-from ..sizes import human
 from . import engines, pull, trial
 from .build import Build
-from .dialogue import Dialogue
+from .dialogue import Dialogue, Download
+from .embedding_pull import EmbeddingPull
 from .prebuilt import Prebuilt
 from .pull import Pull
 
 
 class Installer:
-    def __init__(self, settings: Settings, model: LocalModel, user: Dialogue) -> None:
+    def __init__(self, settings: Settings, model: LocalModel, user: Dialogue, later: EmbeddingPull) -> None:
+        """The caller runs `later`. It is only listed here, so that one question covers all downloads."""
+        self.has_consent = False
+        self._later = later
         self._settings = settings
         self._model = model
         self._user = user
@@ -90,11 +93,11 @@ class Installer:
     def _begin(self, *engine: Build | Prebuilt) -> None:
         """Asks for consent, then downloads the model if that is still to do: a new engine is tried on it."""
         download, self._download = self._download, None
-        coming: list[Build | Prebuilt | Pull] = [*engine, *filter(None, [download])]
-        for each in coming:
-            self._user.say(f"To install: {each.description}, {human(each.size)} to download")
-        if size := sum(each.size for each in coming):
-            self._user.consent(f"Download {human(size)}?")
+        coming: list[Download] = [*engine, *filter(None, [download])]
+        if not self.has_consent and any(each.size for each in coming):
+            coming += [self._later] if self._later.size else []
+            self.has_consent = True
+        self._user.agree_on(coming)
         if download:
             with self._user.working() as progress:
                 download.run(progress)

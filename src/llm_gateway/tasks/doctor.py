@@ -13,7 +13,7 @@ from llm_gateway_supervisor.protocol import Status
 from ..claude import registration
 from ..engine import abilities, binary, hardware
 from ..errors import GatewayError
-from ..models import gguf_file
+from ..models import embedding, gguf_file
 from ..models.model import LocalModel, RemoteModel
 from . import condense
 from .status import describe
@@ -40,7 +40,7 @@ async def examine(window: Window, *, over_mcp: bool = False) -> list[Check]:
     exam = _Exam(window)
     checks = [await _run(exam.settings)]
     if checks[0].status == "ok":
-        steps = [exam.model, exam.engine, exam.cpu, exam.sidecar, exam.gpu, exam.port]
+        steps = [exam.model, exam.embeddings, exam.engine, exam.cpu, exam.sidecar, exam.gpu, exam.port]
         # A call that has come over MCP is proof enough of the registration.
         checks += [await _run(step) for step in (steps if over_mcp else [*steps, exam.registration, exam.condense])]
     return [check for check in checks if check.detail]
@@ -80,6 +80,14 @@ class _Exam:
                 again = f"llm-gateway pull {model.name if model.origin else 'OWNER/REPO:FILE'}"
                 raise GatewayError(f"{file} is truncated or damaged. Delete it, and run `{again}`.")
         return f"{model.name} is present"
+
+    async def embeddings(self) -> str:
+        folder = embedding.folder_of(self._window.settings)
+        if lacking := await asyncio.to_thread(embedding.lacking, folder):
+            path = lacking[0].path(folder)
+            fault = f"{path} is damaged" if path.exists() else "the embedding model is missing"
+            raise _Warning(f"{fault}. {embedding.WITHOUT_IT}")
+        return f"{folder.name} is present"
 
     async def engine(self) -> str:
         if isinstance(self._model, RemoteModel):

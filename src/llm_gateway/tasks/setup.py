@@ -13,8 +13,9 @@ from ..engine import binary
 from ..errors import GatewayError
 from ..inference.completion import Listener
 from ..install.dialogue import Dialogue
+from ..install.embedding_pull import EmbeddingPull
 from ..install.installer import Installer
-from ..models import catalog
+from ..models import catalog, embedding
 from ..models.model import LocalModel, Model
 from ..progress import Progress
 from . import ask, condense, connect
@@ -39,6 +40,7 @@ class Setup:
         self._options = options
         self._user = dialogue
         self._settings = settings.load()
+        self._embeddings = EmbeddingPull(embedding.folder_of(self._settings))
 
     def run(self) -> None:
         model = catalog.find(self._settings, self._options.model or self._settings.model)
@@ -48,8 +50,7 @@ class Setup:
                 f"Setup will turn on condensing, in {settings_file()}: Claude then sees a digest in place of the long "
                 "output of a build or test. --no-condense declines."
             )
-        if isinstance(model, LocalModel):
-            self._install(model)
+        has_consent = self._install(model) if isinstance(model, LocalModel) else False
         self._save_choices(model)
         if self._options.register:
             connect.connect(self._settings, self._user)
@@ -57,16 +58,30 @@ class Setup:
             self._condense()
         elif self._options.condense:
             self._user.say("Condensing stays off, as you left it. `llm-gateway condense on` turns it on.")
+        self._install_embeddings(has_consent)
         self._try_out(model)
 
-    def _install(self, model: LocalModel) -> None:
-        installer = Installer(self._settings, model, self._user)
+    def _install(self, model: LocalModel) -> bool:
+        """Whether the user has agreed to downloads, and so to the embedding model."""
+        installer = Installer(self._settings, model, self._user, self._embeddings)
         if self._options.must_build:
             installer.build(self._options.source)
         else:
             installer.complete(may_build=self._options.may_build)
         self._user.say(f"Engine: {binary.find(self._settings).path}")
         self._user.say(f"Model: {model.name} ({model.path})")
+        return installer.has_consent
+
+    def _install_embeddings(self, has_consent: bool) -> None:
+        try:
+            if self._embeddings.size:
+                if not has_consent:
+                    self._user.agree_on([self._embeddings])
+                with self._user.working() as progress:
+                    self._embeddings.run(progress)
+            self._user.say(f"Embedding model: {self._embeddings.folder}")
+        except (GatewayError, OSError) as error:  # All else works without it.
+            self._user.say(f"The embedding model was not installed: {error}\n{embedding.WITHOUT_IT}")
 
     def _condense(self) -> None:
         try:

@@ -14,6 +14,7 @@ from benchmarks.rig import free_port
 from llm_gateway.errors import GatewayError
 from llm_gateway.install.hub import RemoteFile
 from llm_gateway.install.staging import need_space
+from llm_gateway.models import embedding
 from tests.support.world import eventually
 
 BIG = b"GGUF" + bytes(range(256)) * 100_000
@@ -56,6 +57,9 @@ class Hub(BaseHTTPRequestHandler):
             self.reply(200, json.dumps([describe(*file) for file in FILES.items()]).encode())
         elif "/resolve/" not in self.path:
             self.reply(404)
+        elif embedding.REPOSITORY in self.path:
+            folder = self.server.embeddings
+            self.reply(200, (folder / self.path.rpartition("/")[2]).read_bytes()) if folder else self.reply(403)
         elif "/owner/gated" in self.path:
             self.reply(401, X_Error_Code="GatedRepo")
         else:
@@ -65,12 +69,17 @@ class Hub(BaseHTTPRequestHandler):
             self.reply(206 if start else 200, data.swapcase() if "/owner/damaged" in self.path else data)
 
 
+def use_hub(monkeypatch, port):
+    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{port}")
+    monkeypatch.delenv("HF_HUB_OFFLINE")
+
+
 @pytest.fixture
 def hub(world, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.stall, server.starts = None, []
+        server.stall, server.starts, server.embeddings = None, [], None
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        use_hub(monkeypatch, server.server_port)
         yield server
         server.shutdown()
 
@@ -119,7 +128,7 @@ def test_each_failure_has_its_own_message(world, hub, name, cause):
 
 
 def test_an_unreachable_hub_has_its_own_message(world, monkeypatch):
-    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{free_port()}")
+    use_hub(monkeypatch, free_port())
     assert "is unreachable" in world.cli("pull", "tiny").stderr
 
 
@@ -150,7 +159,7 @@ def test_a_file_outside_lfs_is_known_by_its_name_in_git(tmp_path):
 
 
 def test_a_model_that_is_present_needs_no_network(world, monkeypatch):
-    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{free_port()}")
+    use_hub(monkeypatch, free_port())
     (world.models / "gemma-4-E2B_q4_0-it.gguf").write_bytes(b"GGUF")
     result = world.cli("pull", "e2b")
     assert (result.returncode, "not compared" in result.stderr) == (0, True)
@@ -166,8 +175,9 @@ def test_setup_without_a_terminal_says_the_size_and_downloads_nothing(fake, hub,
     monkeypatch.setitem(FILES, "gemma-4-E2B_q4_0-it.gguf", BIG)
     result = fake.cli("setup", "--model", "e2b")
     assert (result.returncode, hub.starts) == (1, [])
-    assert "Download 26 MB?" in result.stderr
+    assert "Download 49 MB?" in result.stderr
     assert "--yes" in result.stderr
+    assert "To install: the embedding model" in result.stdout
 
 
 def test_setup_tries_the_engine_on_the_model_that_it_has_just_downloaded(fake, hub, monkeypatch):
@@ -180,3 +190,45 @@ def test_a_connection_that_drops_is_taken_up_where_it_stopped(world, hub):
     assert world.cli("pull", "owner/flaky:Q4_0").returncode == 0
     assert (world.models / "m-Q4_0.gguf").read_bytes() == BIG
     assert hub.starts == [0, len(BIG) // 2]
+
+
+def embedding_check(world):
+    return next(
+        each for each in json.loads(world.cli("doctor", "--json").stdout)["checks"] if each["name"] == "embeddings"
+    )
+
+
+def test_the_embedding_model_is_pulled_and_mended_as_doctor_advises_and_is_no_chat_model(world, hub, embedding_files):
+    hub.embeddings = embedding_files
+    assert "missing. Until you run `llm-gateway pull embeddings`" in embedding_check(world)["detail"]
+    chat_models = world.cli("models").stdout
+    assert world.cli("pull", "embeddings").returncode == 0
+    assert (embedding_check(world)["status"], world.cli("models").stdout) == ("ok", chat_models)
+
+    weights = embedding.WEIGHTS.path(world.models / embedding.FOLDER_NAME)
+    weights.write_bytes(weights.read_bytes().swapcase())
+    check = embedding_check(world)
+    assert (check["status"], f"{weights} is damaged" in check["detail"]) == ("warn", True)
+    assert "Downloading the embedding model (23 MB)" in world.cli("pull", "Embeddings").stderr
+    assert embedding_check(world)["status"] == "ok"
+    assert "Downloading" not in world.cli("pull", "embeddings").stderr
+
+
+def test_setup_fetches_the_embedding_model_with_consent_and_goes_on_without(fake, hub, embedding_files):
+    folder = fake.models / embedding.FOLDER_NAME
+    for flags, cause in ((), "--yes"), (["--yes"], "answered 403"):
+        result = fake.cli("setup", "--no-register", *flags)
+        assert (result.returncode, len(embedding.lacking(folder))) == (0, 2)
+        assert all(words in result.stdout for words in ("not installed", cause, "pull embeddings", "a says done"))
+
+    hub.embeddings = embedding_files
+    assert "To install: the embedding model, 24 MB" in fake.cli("setup", "--no-register", "--yes").stdout
+    assert not embedding.lacking(folder)
+    assert "To install" not in fake.cli("setup", "--no-register").stdout
+
+
+def test_setup_fetches_the_embedding_model_for_a_chat_model_at_a_url(world, hub, embedding_files):
+    hub.embeddings = embedding_files
+    (world.models / "models.toml").write_text(f'[far]\nurl = "http://127.0.0.1:{hub.server_port}/v1"')
+    world.cli("setup", "--no-register", "--yes", "--model", "far")
+    assert not embedding.lacking(world.models / embedding.FOLDER_NAME)
