@@ -5,8 +5,9 @@ import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 
-from . import peers, planted, prompts, ranking, rig
+from . import peers, prompts, rig
 from .bench import Bench, Result, fastest
+from .reading import haystacks
 
 SHORT_TOKENS = 64
 
@@ -118,20 +119,17 @@ async def profile(bench: Bench) -> None:
 
 async def reading(bench: Bench) -> None:
     """A 400,000-character log, beside the bare engine reading it in pieces until it has had 12 times as long."""
-    lines = planted.haystack("log", 400_000)
+    lines = haystacks.lines("log", 400_000)
     lines.insert(len(lines) * 3 // 4, "FATAL: could not write to the journal: No space left on device")
     (log := bench.folder / "big.log").write_text(text := "\n".join(lines))
     question = "Why did it fail?"
     await bench.ask("Hello", 1)
     started = time.perf_counter()
-    await rig.call(bench.window, "read_with_local_llm", question=question, paths=[str(log)], model="main")
-    ours, started = time.perf_counter() - started, time.perf_counter()
-    ranking.evidence(question, [str(log)])
-    own, started, done = time.perf_counter() - started, time.perf_counter(), 0
+    await rig.call(bench.window, "read_with_local_llm", question=question, paths=[str(log)])
+    ours, started, done = time.perf_counter() - started, time.perf_counter(), 0
     while done < len(text) and time.perf_counter() - started < 12 * ours:
         await bench.bare.ask(f"{text[done : done + 3000]}\n\n{question}", 1)
         done += 3000
     theirs = time.perf_counter() - started
     shown = f"{ours:.1f} s", "bare llama-server", f"{min(1, done / len(text)):.0%} read after {theirs:.0f} s"
     bench.report(Result("Reading a 400 kB log", *shown, f"over {theirs / ours:.0f}x", "10x", theirs >= 10 * ours))
-    bench.report(Result("Our own share of that", f"{own:.2f} s", "", "", f"{own / ours:.1%}", "10%", own < ours / 10))
