@@ -14,7 +14,7 @@ _LIKE_MARKDOWN = re.compile(r"^(?= {0,3}(?:#+\s|```|~~~))", re.MULTILINE)
 @dataclass(frozen=True)
 class Extracted:
     text: str
-    """Like Markdown, with the document's headings."""
+    """Like Markdown, with the document's headings. A carriage return parts paragraphs that share a line."""
     places: list[tuple[int, str]] = field(default_factory=list)
     """In order, the first line of each place, from 1, and its label: "page 2". Empty if the lines are the file's."""
     notes: list[str] = field(default_factory=list)

@@ -1,16 +1,16 @@
 """The text of a web page, on the lines where the file has it. A template is source code, and is left as it is."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
-from itertools import pairwise
 from pathlib import PurePath
 from typing import IO
 
 from ...errors import TooLargeError
 from ...sizes import human
 from ..text import as_text
-from .extracted import Extracted, Transcript, heading, too_large, verbatim
+from .extracted import Extracted, heading, too_large, verbatim
 
 MAX_BYTES = 100_000_000
 
@@ -34,7 +34,6 @@ _BLOCK = re.compile(
 class _Line:
     number: int
     level: int
-    is_apart: bool
     is_preformatted: bool
     pieces: list[str] = field(default_factory=list)
 
@@ -59,15 +58,11 @@ def read(file: IO[bytes], name: str) -> Extracted | None:
         return None
     is_program = page.script_chars > max(len(source) / 2, _PROGRAM_CHARS)
     notes = [f"{name} is mostly scripts, which were not read. Search them with grep."] if is_program else []
-    if all(above.number < below.number for above, below in pairwise(page.lines)):
-        texts = {line.number: line.text for line in page.lines}
-        text = "".join(texts.get(number, "") + "\n" for number in range(1, page.lines[-1].number + 1))
-        return Extracted(text, notes=notes)
-    # Several paragraphs share a line, as they do in a minified page.
-    transcript = Transcript(name)
+    texts = defaultdict(list)
     for line in page.lines:
-        transcript.add(f"line {line.number}", line.text, is_apart=line.is_apart)
-    return transcript.finish(*notes)
+        texts[line.number].append(line.text)
+    # Paragraphs may share a line, as all do in a minified page. A carriage return parts them and adds no line.
+    return Extracted("".join("\r".join(texts.get(n, ())) + "\n" for n in range(1, max(texts) + 1)), notes=notes)
 
 
 def text_of(source: str) -> str:
@@ -79,6 +74,7 @@ class _Parser(HTMLParser):
 
     def __init__(self, source: str) -> None:
         super().__init__()
+        source = source.replace("\r\n", "\n").replace("\r", " " if "\n" in source else "\n")
         self.lines: list[_Line] = []
         self.placeholders = self.script_chars = 0
         self.has_tags = False
@@ -86,7 +82,6 @@ class _Parser(HTMLParser):
         self._line: _Line | None = None
         self._level = self._chars = 0
         self._prefix = ""
-        self._is_apart = False
         try:
             # Not close(), which takes quadratic time over what is left after an unclosed tag.
             self.feed(source + "\n")
@@ -124,16 +119,16 @@ class _Parser(HTMLParser):
         if not any(map(self._open.get, _CODE)):
             self.placeholders += len(_PLACEHOLDER.findall(data))
         is_preformatted = bool(self._open["pre"])
-        for index, piece in enumerate(data.replace("\r", "").split("\n")):
+        for index, piece in enumerate(data.split("\n")):
             if index and not self._holds_together():
                 self._line = None
             if self._line:
                 self._line.pieces.append(f" {piece}" if index else piece)
             elif piece.strip() or (is_preformatted and piece):
                 pieces = [piece] if self._level else [self._prefix, piece]
-                self._line = _Line(self.getpos()[0] + index, self._level, self._is_apart, is_preformatted, pieces)
+                self._line = _Line(self.getpos()[0] + index, self._level, is_preformatted, pieces)
                 self.lines.append(self._line)
-                self._prefix, self._is_apart, self._chars = "", False, 0
+                self._prefix, self._chars = "", 0
             self._chars += len(piece.strip())
             if self._chars > _MOST_JOINED_CHARS:  # Prose or a whole page was laid out in this row.
                 self._open["tr"] = 0
@@ -153,4 +148,3 @@ class _Parser(HTMLParser):
             self.handle_data(" ")
             return
         self._line, self._level = None, 0
-        self._is_apart |= tag not in ("br", "li", "tr", "dd", "option")
