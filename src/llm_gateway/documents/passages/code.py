@@ -70,11 +70,10 @@ def _mended(text: str, parsed: list[Declared]) -> list[Declared]:
                 found = found._replace(end=other.end)
         mended.append(found)
     # Inside a function that the grammar did find, what looks like a definition is a local one, or a macro's loop.
-    functions = sorted([(-1, -1), *((found.start, found.end) for found in mended if found.kind == "function")])
+    bodies = sorted((found.start, found.end) for found in mended if found.kind in ("function", "variable"))
+    bodies.insert(0, (-1, -1))
     return mended + [
-        found
-        for found in unmatched.values()
-        if functions[bisect_left(functions, (found.start, 0)) - 1][1] <= found.start
+        found for found in unmatched.values() if bodies[bisect_left(bodies, (found.start, 0)) - 1][1] <= found.start
     ]
 
 

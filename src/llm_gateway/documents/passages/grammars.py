@@ -46,6 +46,8 @@ _SCOPES = _words(
     " linkage_specification preproc_if preproc_ifdef preproc_else preproc_elif if_statement else_clause elif_clause"
     " try_statement except_clause ERROR"
 )
+_RUBY_SCOPES = _words("call argument_list do_block if unless then else begin")
+"""Ruby defines methods in ordinary code too: `private def`, or `included do`."""
 _PREFIXES = {"decorator", "attribute_item"}
 _FUNCTION_VALUES = {"arrow_function", "function_expression", "generator_function"}
 _NAMES = {"name", "type_identifier", "simple_identifier", "variable_declaration"}
@@ -76,6 +78,8 @@ def parse(text: str, language: str) -> tuple[list[Declared], bool]:
                 pending.append((node, wrapper or node, scope, depth + 1))
             elif node_kind in _SCOPES:
                 pending.append((node, None, scope, depth + 1))
+            elif language == "ruby" and node_kind in _RUBY_SCOPES:
+                pending.append((node, None, "function", depth + 1))
             elif (kind == "function" or language in _SCRIPTS) and _length(node) > LINES.whole:
                 # A long function may be a module in all but name, as may a script's call or object.
                 pending.append((node, None, "function", depth + 1))

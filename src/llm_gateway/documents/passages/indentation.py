@@ -40,6 +40,7 @@ _CONSTANT = re.compile(r"(?:export )?(?:const )?(?P<name>_?[A-Z][A-Z\d_]++)(?:: 
 _KEY = re.compile(r"""(?P<name>[\w"'./$][^:#]{0,100}+):(?: |$)|- (?:name|id): (?P<item>.{1,100})""")
 _SECTION = re.compile(r"\n\[\[?(?P<name>[^\[\]\n,]{1,200})\]\]?[ \t\r]*(?:[#;].*)?$", re.MULTILINE)
 _LINE = re.compile(r"^([ \t]*+)(\S.{0,300}+).*\n?", re.MULTILINE)
+_LONE_BRACE = re.compile(r"[ \t]*+\{[ \t\r]*+\n")
 _CLOSER = re.compile(r"[})\]]|(?:end|fi|done|esac)\b", re.IGNORECASE)
 _DEEPEST = 16
 
@@ -104,6 +105,8 @@ def _blocks(text: str, head_of: Callable[[str, int], _Head]) -> list[Declared]:
             found[index] = found[index]._replace(end=end)
             open_blocks.pop()
         end = line.end()
+        if words.endswith(")") and _LONE_BRACE.match(text, end):
+            words += " {"
         if len(open_blocks) < _DEEPEST and (head := head_of(words, indent)):
             open_blocks.append((indent, len(found)))
             found.append(Declared(line.start(), end, line.start(2), *head))

@@ -77,9 +77,11 @@ _SAMPLE = 8000
 
 
 def extension_of(name: str) -> str:
-    """The last one that says what the file holds, or the whole name if there is none, as for a Makefile."""
+    """The last one that says what the file holds. A name such as Makefile counts as one."""
     base = _ADDED.sub("", PurePath(name).name.lower()[-255:])
-    return "cmake" if base == "cmakelists.txt" else base.rpartition(".")[2]
+    if base == "cmakelists.txt":
+        return "cmake"
+    return base.rpartition(".")[2] if "." in base or base.endswith("file") else ""
 
 
 def language_of(name: str, text: str) -> str | None:

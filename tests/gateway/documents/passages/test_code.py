@@ -98,6 +98,8 @@ def test_each_language_gives_a_method_whole_under_its_class(name, source):
         ("a.java", "class A {\n  static final int MAX = 1;\n  int count = 0;\n}\n", "A MAX"),
         ("a.js", "const fs = require('fs');\nexport const run = () => 1;\n", "run"),
         ("deploy", "#!/bin/sh\nPORT=1\nstart() {\n  N=2\n}\nstart\n", "PORT start"),
+        ("a.rb", "class A\n  private def one\n  end\n  if NEW\n    def two; end\n  end\nend\n", "A one two"),
+        ("a.glsl", "void main()\n{\n  if (a)\n  {\n  }\n}\n", "main"),
         ("a.sql", "CREATE TABLE IF NOT EXISTS tills (\n  id int\n);\n", "tills"),
     ],
 )

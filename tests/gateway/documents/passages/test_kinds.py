@@ -45,3 +45,7 @@ def test_the_real_extension_decides(name, kind):
 )
 def test_content_decides_where_the_name_says_nothing(name, start, kind):
     assert kind_of(name, start) == kind
+
+
+def test_a_name_without_a_dot_is_no_extension():
+    assert kind_of("scripts/patch", "#!/bin/sh\nls\n") == Kind.CODE
