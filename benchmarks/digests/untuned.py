@@ -1,4 +1,4 @@
-"""Tools that the digest was not tuned on. Once a digest of one of these has been studied, move its case elsewhere."""
+"""Tools for the untuned figure. Only a set's first score is one, so a new figure needs new tools here."""
 
 from collections.abc import Callable
 from pathlib import Path

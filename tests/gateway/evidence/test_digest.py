@@ -217,6 +217,16 @@ def test_errors_among_passed_tests_keep_their_test_where_no_failed_test_is_recog
     assert "refund.zig:41" in text
 
 
+def test_a_bare_value_a_few_lines_from_an_unknown_runners_verdict_is_shown():
+    assert "4417" in text_of(f"{PASSING}-- it gave\n4417\n-- and not\n80\n== fee FAILED\n{PASSING}")
+
+
+def test_a_warning_has_its_place_where_nothing_else_failed_the_run():
+    hints = [f"In {word}.sh line 62:\ncp $1\n  ^-- quote it\n\n" for word in WORDS]
+    hints.insert(9, "In pay.sh line 12:\ntotal = 5\n  ^-- invalid assignment\n\n")
+    assert "pay.sh line 12" in text_of("".join(hints) + QUIET)
+
+
 def test_a_rare_error_is_found_in_the_report_of_a_whole_file():
     errors = [f"  * {name}\n    RangeError: no rate\n" for name in NAMES[:90]]
     errors.insert(50, "  * odd\n    TypeError: amount is undefined\n      at pay (pay.js:19:1)\n")

@@ -193,7 +193,9 @@ RULES = {
         SignRule(SUMMARY, r"^\W*«FAIL»(?:ED|URE)?(?:\W*$| \()", "FAILED"),
         SignRule(FATAL, r"(?i)\b«fatal»(?:(?: \w+)? error)?[:\]]", "fatal: not a git repository"),
         SignRule(FATAL, r"\b«FATAL|CRITICAL»\b", "db CRITICAL the pool is gone"),
-        SignRule(ERROR, rf"(?i){_W}«error»{_W_END} ?(?:[:\]!]|\[\w+\]| [A-Z]+\d+|  )", "│ Error: Invalid reference"),
+        SignRule(
+            ERROR, rf"(?i){_W}«error»{_W_END} ?(?:[:\]!]|\):|\[\w+\]| [A-Z]+\d+|  )", "│ Error: Invalid reference"
+        ),
         SignRule(ERROR, rf"{_W}«ERROR|ERR!|SEVERE»{_W_END}", "db ERROR the pool is empty"),
         SignRule(ERROR, r"^«E: |e: »", "E: Unable to locate package cart"),
         SignRule(ERROR, r"^\s*«error»\s", "error Command was not run."),

@@ -18,9 +18,10 @@ _MOST_LINES = 700
 _MOST_CENTRES = 30
 _MOST_ERRORS = 8
 _REACH = 400
-_NEXT_TO = 2
+_NEXT_TO, _NEXT_TO_A_VALUE = 2, 5
 _MOST_ALIKE, _MOST_TELLING_ALIKE = 3, 8
 _WORD = re.compile(r"[^\W\d]{3,}")
+_LETTERS = re.compile(r"[^\W\d]+")
 _NUMBER = re.compile(r"\d+")
 _NEW_STEP = r"##\[(?:group\]Run |section\])"
 _STEP_EDGE = {-1: re.compile(_NEW_STEP), 1: re.compile(rf"{_NEW_STEP}|##\[error\].*exit code")}
@@ -32,6 +33,7 @@ class Unexplained:
     def __init__(self, corpus: Corpus, explanation: Explanation, shown: Collection[Line], *, is_known: bool) -> None:
         """`is_known` where a tool has said what is wrong. It then takes more for a line to be worth its room."""
         self._corpus, self._explanation, self._shown, self._is_known = corpus, explanation, shown, is_known
+        self._reports = [each.failure.body for each in explanation.anchors.values() if each.failure.body]
         self._seen = {token for line in shown for token in _tokens(line, with_numbers=True)}
 
     def __iter__(self) -> Iterator[Line]:
@@ -64,7 +66,8 @@ class Unexplained:
         least = Weight.WORTH_DOUBTING if self._is_known else Weight.WORTH_GUESSING
         taken: Counter[str] = Counter()
         for line in sorted((line for line in worths if score(line) >= least), key=score, reverse=True):
-            is_close = distances[line.position] <= _NEXT_TO and not self._is_known
+            reach = _NEXT_TO if openings[line] else _NEXT_TO_A_VALUE
+            is_close = distances[line.position] <= reach and not self._is_known
             most = _MOST_TELLING_ALIKE if worths[line] > 1 or is_close else _MOST_ALIKE
             if taken[openings[line]] < most and not _tokens(line, with_numbers=is_close) <= self._seen:
                 taken[openings[line]] += 1
@@ -89,16 +92,15 @@ class Unexplained:
 
     def _centres(self) -> list[int]:
         """Unless a tool has named the test or the place, lines that say the same may each be a failure of its own."""
-        suspects = [
-            each
-            for each in self._explanation.anchors.values()
-            if SIGNS[each.cause.sign] >= Weight.TELLING
-            and self._is_in_failed_step(each)
-            and not (self._is_known and each.cause.setting is Setting.AMONG_PASSED_TESTS)
-        ]
-        failures = [each.failure for each in suspects]
-        for each in suspects:
+        suspects = [each for each in self._explanation.anchors.values() if self._is_in_failed_step(each)]
+        telling = [each for each in suspects if SIGNS[each.cause.sign] >= Weight.TELLING]
+        if self._is_known:
+            telling = [each for each in telling if each.cause.setting is not Setting.AMONG_PASSED_TESTS]
+        failures = [each.failure for each in telling]
+        for each in telling:
             failures += [] if each.is_definite else each.cause.failures[:_MOST_TELLING_ALIKE]
+        if not self._is_known:  # A warning or a mere mention may be what failed the run.
+            failures += [each.failure for each in suspects if self._corpus.line(each.failure.position) in self._shown]
         positions = list(dict.fromkeys(each.position for each in failures))[:_MOST_CENTRES]
         return positions if self._explanation.steps.are_marked else [*positions, self._corpus.positions - 1]
 
@@ -112,14 +114,15 @@ class Unexplained:
             return 0
         if SIGNS.get(sign, 0) >= Weight.TELLING:
             return Weight.UNEXPLAINED_SIGN
-        if wording.is_library(line.text):
+        is_trimmed = self._is_known and any(line.position in body for body in self._reports)
+        if wording.is_library(line.text) or (is_trimmed and not wording.place(line.text)):
             return 0
         return Weight.OWN_PLACE if sign in (Sign.MENTION, Sign.WARNING) or wording.place(line.text) else 1
 
 
 def _opening(line: Line) -> str:
     """Progress begins alike, line after line."""
-    return found[0] if (found := _WORD.search(wording.without_places(line.text[:200]))) else ""
+    return found[0] if (found := _LETTERS.search(wording.without_places(line.text[:200]))) else ""
 
 
 def _tokens(line: Line, *, with_numbers: bool) -> set[str]:
