@@ -72,7 +72,8 @@ class Checkout:
             return
         # -P, or a corpus of Python packages would be imported in place of the installed ones.
         arguments = ["-P", "-m", "llm_gateway", "serve"]
-        server = StdioServerParameters(command=sys.executable, args=arguments, env=self._environment, cwd=folder)
+        environment = self._environment | {"LOCAL_LLM_ROOTS": str(folder)}
+        server = StdioServerParameters(command=sys.executable, args=arguments, env=environment, cwd=folder)
         async with Client(server) as session:
             yield call
 
