@@ -20,6 +20,7 @@ COMMANDS = {
     "doctor": "Check the installation.",
     "ask": "Ask the local model.",
     "read": "Find the answer to a question in files.",
+    "overview": "Say what is in files, by counting.",
     "batch": "Run an instruction on every row of a table.",
     "run": "Run a command, and print a digest of long output.",
     "condense": "Turn digests of Claude Code's long command output on or off.",

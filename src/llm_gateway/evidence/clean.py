@@ -18,8 +18,7 @@ _BREAKS = re.compile(r"[\n\r\v\f\x1c-\x1f\x85\u2028\u2029]")
 # UTF-16 that PowerShell has added to a UTF-8 log, and the padding that a crash or a rotation leaves.
 _WIDE_OR_PADDING = re.compile(r"(?:[^\0]\0){2,}+|\0{2,}+|(?<![^\n])\0")
 
-MONTHS = "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"
-_MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]{{0,6}}"
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"
 _WEEKDAY = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? "
 # Zones are named one by one, since a level such as ERR or WARN may stand in the same place.
 _ZONE = r"Z| ?[+-]\d\d:?\d\d(?: UTC)?| (?:UTC|GMT|[ECMP][SD]T|[CEW]ES?T|A[CEW][SD]T|NZ[SD]T|[BIJK]ST|MSK|HKT|SGT)\b"
@@ -34,16 +33,20 @@ _MONTH_FIRST = rf"{_MONTH}  ?\d\d?(?:,? \d{{4}},? {_CLOCK}| {_CLOCK}(?: (?:19|20
 _ON_WEEKDAY = rf"{_WEEKDAY}(?:{_DATED}|{_MONTH_FIRST})"
 # Seconds or milliseconds since 1970. With neither a fraction, brackets nor a level, the number may be an id.
 _EPOCH = r"1\d{9}(?:\.\d+|(?:\d{3})?(?=\]| +\[?(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL)))"
-STAMP = rf"(?:{_DATED}|(?:\d\d-\d\d )?{_CLOCK}|{_EPOCH}|{_MONTH_FIRST}|{_ON_WEEKDAY})"
+_STAMP = rf"(?:{_DATED}|(?:\d\d-\d\d )?{_CLOCK}|{_EPOCH}|{_MONTH_FIRST}|{_ON_WEEKDAY})"
 _BUILD_STEP = r"#\d+ \d+\.\d+(?: |$)"
 # `gh run view --log` puts the job and the step before each timestamp.
 # Docker puts the step and its seconds before each line. Starting with a literal makes the search many times quicker.
 _LEADING_STAMP = re.compile(
     rf"\n(?:[^\t\n]{{0,200}}+\t[^\t\n]*+\t(?=\ufeff?{_DATED} ))?\ufeff?"
-    rf"(?:(?:(?=[\dA-W]){STAMP}|\[{STAMP}\]|\[ *\d+\.\d{{3,}}\])(?:[ \t]|$)(?:{_BUILD_STEP})?|{_BUILD_STEP})",
+    rf"(?:(?:(?=[\dA-W]){_STAMP}|\[{_STAMP}\]|\[ *\d+\.\d{{3,}}\])(?:[ \t]|$)(?:{_BUILD_STEP})?|{_BUILD_STEP})",
     re.MULTILINE,
 )
 _INNER_STAMPS = re.compile(_ON_WEEKDAY), re.compile(_DATED)  # Apart, each is found by its first character.
+_ANY_STAMP = (
+    rf"(?:^(?:\[|[IWEF]\d{{4}} )?({_STAMP})|\b({_ON_WEEKDAY}|{_DATED})"
+    r'|\b(?:ts|time|timestamp)"?[=:] ?(1\d{9}(?:\d{3})?)\b)'
+)
 _NO_DIGITS = str.maketrans("", "", "0123456789abcdef")
 
 
@@ -68,10 +71,19 @@ def unstamped(text: str) -> str:
 
 def timeless(text: str) -> str:
     """Lines that are equal in this form are repeats."""
-    text = unstamped(text)
+    return without_inner_stamps(unstamped(text), "")
+
+
+def without_inner_stamps(text: str, mark: str) -> str:
     for stamp in _INNER_STAMPS if ":" in text else ():
-        text = stamp.sub("", text)
+        text = stamp.sub(mark, text)
     return text
+
+
+def first_stamp(text: str) -> str | None:
+    """As it is written. An epoch counts where it starts a line, or has the name of a time."""
+    found = re.search(_ANY_STAMP, text, re.MULTILINE)
+    return found[found.lastindex or 0] if found else None
 
 
 def shape(text: str) -> str:

@@ -1,19 +1,28 @@
 """Says what is in files, by counting. No model runs."""
 
+import tempfile
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import IO
 
+from ..errors import FileRefusedError, UsageError
 from ..evidence import loading, report
+from ..evidence.overview.survey import survey
+from ..files import discover
 from ..files.guard import Guard
 from ..ledger import savings
 from ..progress import Progress
+from .read import MAX_CHARS, MIN_CHARS
 from .window import Window
 
 
 @dataclass(frozen=True)
 class Overview:
     request_id: str
+    coverage: str
     skipped: dict[str, str]
     text: str
 
@@ -26,9 +35,49 @@ async def overview(
     progress: Progress,
     stdin: IO[bytes] | None = None,
 ) -> Overview:
+    if not paths:
+        raise UsageError("paths is empty. Give files, folders or globs.")
+    if not MIN_CHARS <= max_chars <= MAX_CHARS:
+        raise UsageError(f"max_chars must be from {MIN_CHARS} to {MAX_CHARS}, not {max_chars}.")
     call = savings.call_tokens({"paths": paths})
-    with window.recording("read", window.model()) as entry:
+    with window.recording("read", None) as entry:
         entry.saving = savings.Saving(spent_output=call)
-        corpus, skipped = await progress.in_thread(lambda: loading.load(paths, guard, stdin, progress))
-        text = f"[Coverage: {report.scanned(corpus)} | id {entry.id}]"[:max_chars]
-        return Overview(entry.id, {refusal.name: refusal.reason for refusal in skipped}, text)
+        result, size = await progress.in_thread(lambda: _made(entry.id, paths, max_chars, guard, progress, stdin))
+        spared = savings.tokens_in(min(size, savings.MOST_READ_BYTES))
+        entry.saving = savings.Saving(spared, 0, savings.tokens(result.text), call)
+        return result
+
+
+def _made(
+    request_id: str, paths: Sequence[str], max_chars: int, guard: Guard, progress: Progress, stdin: IO[bytes] | None
+) -> tuple[Overview, int]:
+    """Also the size of the input."""
+    with ExitStack() as stack:
+        piped = _kept(stdin, stack) if stdin and "-" in paths else None
+        corpus, skipped = loading.load(paths, guard, piped, progress)
+
+        @cache
+        def located() -> dict[str, Path]:
+            found, _ = discover.discover([path for path in paths if not (piped and path == "-")], guard)
+            return {each.name: each.path for each in found} | ({loading.STDIN_NAME: Path(piped.name)} if piped else {})
+
+        def path_of(name: str) -> Path:
+            if name not in located():
+                raise FileRefusedError(name, "gone", "It was removed while it was being read.")
+            return located()[name]
+
+        room = min(400, max_chars // 6)
+        left_out = report.unread(corpus, room) + report.skipped(skipped, room)
+        coverage = f"[Coverage: {report.scanned(corpus)}{left_out} | id {request_id}]"
+        text = survey(corpus, max_chars - len(coverage) - 2, path_of, progress)
+    refusals = {refusal.name: refusal.reason for refusal in skipped}
+    return Overview(request_id, coverage, refusals, f"{text}\n{coverage}".removeprefix("\n")), corpus.size
+
+
+def _kept(pipe: IO[bytes], stack: ExitStack) -> IO[bytes]:
+    """A table is read a second time, which a pipe cannot be."""
+    copy = stack.enter_context(tempfile.NamedTemporaryFile())  # noqa: SIM115
+    while copy.tell() <= loading.MAX_BYTES and (block := pipe.read(1 << 20)):
+        copy.write(block)
+    copy.seek(0)
+    return copy

@@ -1,0 +1,170 @@
+"""The fields of a table or of JSON, with their commonest values and a sample."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from pathlib import Path
+
+from ...documents import text
+from ...documents.tables.header import Hints
+from ...documents.tables.json_stream import DECODER
+from ...documents.tables.reading import open_table
+from ...documents.tables.table import Row, as_text
+from ...errors import GatewayError
+from ...files.masking import MASK, keys, mask_between, names
+from ...files.opening import open_file
+from ...progress import Progress
+from .. import clean
+from . import values
+from .outline import Item, Outline, as_value, counted, shortened
+from .values import ValueCounts
+
+MAX_DOCUMENT_BYTES = 20_000_000
+"""Of JSON that is not a list of records, and so is held whole."""
+
+_MOST_FIELDS = 2000
+_DEEPEST = 8
+_MOST_KEYS = 40  # An object with more is a map from names to like things, which share the field `*`.
+_LONGEST_VALUE = 200
+_SAMPLE = 3
+_BATCH = 5000
+_NAMING_KEYS = "name", "Name", "key", "Key"
+
+Field = tuple[str, ...]
+
+
+class _Fields:
+    def __init__(self) -> None:
+        self.columns: dict[Field, ValueCounts] = {}
+        self.filled: Counter[Field] = Counter()
+        self.has_more = False
+        self._pending: dict[Field, list[str]] = {}
+
+    def add(self, record: Mapping[str, object], *, is_row: bool) -> None:
+        for field, value in _leaves(record, (), is_row=is_row):
+            if field not in self._pending:
+                if len(self._pending) >= _MOST_FIELDS:
+                    self.has_more = True
+                    continue
+                self._pending[field], self.columns[field] = [], ValueCounts()
+            if value:
+                self._pending[field].append(value if len(value) <= _LONGEST_VALUE else _long(field, value))
+
+    def settle(self) -> None:
+        for field, pending in self._pending.items():
+            self.columns[field].counts.update(pending)
+            self.filled[field] += len(pending)
+            pending.clear()
+        values.bound(self.columns.values())
+
+
+def outline(path: Path, name: str, progress: Progress, *, is_json: bool) -> Outline:
+    """Raises GatewayError if it cannot be read as either."""
+    try:
+        with open_table(path, name + ".json" * (is_json and ".json" not in name.lower()), Hints()) as (table, _):
+            found = _of_rows(table.rows(), progress)
+            found.items[:0] = [Item(f"Note: {_shown((), note)}", -1) for note in table.notes]
+            return found
+    except GatewayError:
+        if not is_json:
+            raise
+    with (
+        open_file(path, name) as file,
+        text.as_text(file, name, MAX_DOCUMENT_BYTES, newline="", errors="replace") as it,
+    ):
+        try:
+            document = DECODER.decode(it.read())
+        except (ValueError, RecursionError) as error:
+            raise GatewayError(f"{name} is not valid JSON.") from error
+    return _of_rows([Row(document if isinstance(document, dict) else {"[]": document})], progress, is_table=False)
+
+
+def _of_rows(rows: Iterable[Row], progress: Progress, *, is_table: bool = True) -> Outline:
+    fields, count, faulty = _Fields(), 0, 0
+    sample: list[tuple[int, Row]] = []
+    for count, row in enumerate(rows, 1):
+        faulty += bool(row.fault)
+        fields.add(row.values, is_row=is_table)
+        if len(sample) < _SAMPLE and not row.fault:
+            sample.append((count, row))
+        if count % _BATCH == 0:
+            progress.count("counting rows", count, None)
+            fields.settle()
+    fields.settle()
+    summary = f"{counted(count, 'row')}, {'over ' * fields.has_more}{counted(len(fields.columns), 'field')}"
+    found = Outline(summary + (f", {counted(faulty, 'malformed row')}" if faulty else ""))
+    for index, (field, column) in enumerate(fields.columns.items()):
+        described = f"{_name(field)}: {_described(field, column, fields.filled[field], count)}"
+        found.items.append(Item(described, len(field) + index / _MOST_FIELDS, "field", "Fields:"))
+    for order, (number, row) in enumerate(sample if count > 1 else []):
+        cells = (f"{_name(field)}={_as_value(field, value)}" for field, value in _leaves(row.values, (), is_row=True))
+        found.items.append(Item(f"row {number}: {' '.join(cells)}", 2.9 + _DEEPEST * order, group="Sample:"))
+    return found
+
+
+def _leaves(value: object, field: Field, *, is_row: bool = False) -> Iterator[tuple[Field, str]]:
+    if isinstance(value, str):
+        yield field, value.strip()
+    elif isinstance(value, Mapping) and value and len(field) < _DEEPEST:
+        is_map = len(value) > _MOST_KEYS and not is_row
+        label = next((value[key] for key in _NAMING_KEYS if key in value), None)
+        for key, each in value.items():
+            # Where the name does not come with the value to where it is shown, it is masked here.
+            name = key if is_map else label if key in ("value", "Value") else None
+            if isinstance(name, str) and (isinstance(each, str) or _is_secret(name)):
+                each = _shown((name,), as_text(each))
+            if isinstance(each, str):
+                yield (*field, "*" if is_map else key), each.strip()
+            else:
+                yield from _leaves(each, (*field, "*" if is_map else key))
+    elif isinstance(value, list) and value and len(field) < _DEEPEST:
+        for each in value:
+            yield from _leaves(each, (*field, "[]"))
+    else:
+        yield field, as_text(value) if value not in ([], {}) else ""
+
+
+def _described(field: Field, column: ValueCounts, filled: int, rows: int) -> str:
+    show = partial(_as_value, field)
+    if not filled:
+        return "empty"
+    if any(map(_is_secret, field)):
+        return f"{counted(filled, 'value')}, masked"
+    if rows == filled == 1:
+        return show(next(iter(column.counts)))
+    parts = [counted(filled, "value")] * (filled != rows)
+    span = column.span()
+    if span:
+        parts.append(_shown(field, span))
+    if column.is_all_different():
+        parts.append("no repeats seen" if span else f"no repeats seen, such as {show(next(iter(column.counts)))}")
+    elif not span or column.has_favourite():
+        parts.append(column.listing(show=show))
+    return "; ".join(parts)
+
+
+def _name(field: Field) -> str:
+    name = shortened(_shown((), ".".join(field).replace(".[]", "[]")), 80)
+    return name if name[:1].isalnum() else json.dumps(name, ensure_ascii=False)
+
+
+def _is_secret(name: str) -> bool:
+    return names.kind_of(name, is_constant=False) in (names.Kind.SECRET, names.Kind.COOKIES)
+
+
+def _long(field: Field, value: str) -> str:
+    """Short enough to hold, and still equal only to the same value."""
+    return f"{_shown(field, value)[:_LONGEST_VALUE]}{clean.ELLIPSIS}\0{hash(value)}"
+
+
+def _as_value(field: Field, value: str) -> str:
+    return as_value(_shown(field, value.partition("\0")[0]))
+
+
+def _shown(field: Field, value: str) -> str:
+    """Masked, as it would be in a line that gives it its name."""
+    if any(map(_is_secret, field)):
+        return MASK
+    name = next((part for part in reversed(field) if part not in ("[]", "*")), "")
+    return mask_between(f'"{name}": "', clean.plain(value[: _LONGEST_VALUE + keys.REACH]), '"')
