@@ -147,7 +147,8 @@ class _Writer:
                 return
 
     def _add_unexplained(self, budget: int, *, is_known: bool) -> None:
-        kept = max(0, min(budget * (1 - Weight.GUESSES_UP_TO), self._sheet.room - budget * Weight.FEW_GUESSES))
+        share = Weight.GUESSES_UP_TO if is_known or self._explanation.steps.are_marked else 1
+        kept = max(0, min(budget * (1 - share), self._sheet.room - budget * Weight.FEW_GUESSES))
         for line in Unexplained(self._corpus, self._explanation, self._sheet.lines, is_known=is_known):
             if self._sheet.room <= kept:
                 return

@@ -76,7 +76,7 @@ class Weight:
     COMMON_OPENING = 0.5  # The power of the number of lines that begin with its word, which divides it.
     WORTH_GUESSING = 0.14  # A far line that begins like two others. A lost cause costs more than a few idle lines.
     WORTH_DOUBTING = 0.6  # Once a tool has said what is wrong.
-    GUESSES_UP_TO = 0.7  # Of the budget: such lines are added until the digest is this full...
+    GUESSES_UP_TO = 0.7  # Of the budget. Where a tool or a CI system has said what failed, such lines stop here...
     FEW_GUESSES = 0.1  # ...but have this much in any case, if it is free.
 
     # The least gain that a digest shows. Claude pays for every line, so the budget is a limit and not a goal.
