@@ -4,10 +4,27 @@ import itertools
 import shutil
 import subprocess
 import tomllib
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
 from .checkout import Checkout, Output
+
+_ENOUGH_LINES = 10  # Of a long function, a part may answer.
+
+
+@dataclass(frozen=True)
+class _Showing:
+    lines: int
+    out_of: int
+    characters: int
+
+    @property
+    def is_enough(self) -> bool:
+        return self.lines >= min(self.out_of / 2, _ENOUGH_LINES)
+
+    def __str__(self) -> str:
+        return f"{self.lines} of {self.out_of} lines, in {self.characters:,} characters"
 
 
 def measure(checkout: Checkout, work: Path, sources: dict[str, Path]) -> None:
@@ -20,14 +37,14 @@ def measure(checkout: Checkout, work: Path, sources: dict[str, Path]) -> None:
             path, opening = entry["place"]
             place = _block(folder / path, opening)
             outputs = checkout.command(entry["question"], folder), _grep(entry["grep"], folder)
-            rows.append([(not output.cited(path).isdisjoint(place), len(output.text)) for output in outputs])
-            cells = (f"{'shown' if is_shown else 'missed'}, {size:,}" for is_shown, size in rows[-1])
-            print(f"| {name} | {entry['question']} | {' | '.join(cells)} |")
-    totals = (
-        f"{sum(is_shown for is_shown, _ in column)} of {len(column)}, median {median(size for _, size in column):,.0f}"
-        for column in zip(*rows, strict=True)
-    )
-    print(f"| All | Shown, and characters | {' | '.join(totals)} |")
+            rows.append([_Showing(len(each.cited(path) & place), len(place), len(each.text)) for each in outputs])
+            print(f"| {name} | {entry['question']} | {' | '.join(map(str, rows[-1]))} |")
+    print(f"| All | {len(rows)} questions | {' | '.join(map(_totals, zip(*rows, strict=True)))} |")
+
+
+def _totals(column: tuple[_Showing, ...]) -> str:
+    pointed, shown = sum(each.lines > 0 for each in column), sum(each.is_enough for each in column)
+    return f"pointed to {pointed}, shown {shown}, median {median(each.characters for each in column):,.0f} characters"
 
 
 def _grep(pattern: str, folder: Path) -> Output:
@@ -35,17 +52,19 @@ def _grep(pattern: str, folder: Path) -> Output:
     return Output(result.stdout, 0)
 
 
-def _block(path: Path, opening: str) -> range:
-    lines = path.read_text().split("\n")
-    starts = [number for number, line in enumerate(lines, 1) if opening in line]
+def _block(path: Path, opening: str) -> set[int]:
+    """The numbers of its lines that are not blank."""
+    lines = [(number, line) for number, line in enumerate(path.read_text().split("\n"), 1) if line.strip()]
+    starts = [index for index, (_, line) in enumerate(lines) if opening in line]
     if len(starts) != 1:
         raise SystemExit(f"{len(starts)} lines of {path} have {opening!r}. Use the version that codebases.toml names.")
-    depth = _depth(lines[starts[0] - 1])
+    (first, head), *rest = lines[starts[0] :]
 
-    def is_inside(line: str) -> bool:
-        return not line.strip() or _depth(line) > depth or (_depth(line) == depth and line.strip().startswith(")"))
+    def is_inside(numbered: tuple[int, str]) -> bool:
+        deeper = _depth(numbered[1]) - _depth(head)
+        return deeper > 0 or (deeper == 0 and numbered[1].strip().startswith(")"))
 
-    return range(starts[0], starts[0] + 1 + len(list(itertools.takewhile(is_inside, lines[starts[0] :]))))
+    return {first, *(number for number, _ in itertools.takewhile(is_inside, rest))}
 
 
 def _depth(line: str) -> int:
