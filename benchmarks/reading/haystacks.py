@@ -18,7 +18,7 @@ _MESSAGES = {
     "WARN db slow query took {b}ms on replica {c}": 2,
     "ERROR api upstream timed out after {b}ms, retrying request {a:x}": 1,
 }
-# Were the planted line the only one of its shape, it could be found without reading the question.
+# As in a real log, the planted line is not the only one with a shape of its own.
 _RARE_SHARE = 0.03
 _RARE_PARTS = (
     ["INFO", "INFO", "WARN", "ERROR"],
