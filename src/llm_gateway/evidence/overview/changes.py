@@ -139,8 +139,8 @@ def outline(subject: Subject) -> Outline | None:
 
 
 def _changed_definitions(name: str, file: _ChangedFile) -> list[str]:
-    """Those that begin in a hunk and hold a change, and else the one that git names above the hunk."""
-    names: dict[str, None] = {}
+    """Those that begin in a hunk and hold a change, and else the one that git names above the hunk. Constants last."""
+    names: dict[str, bool] = {}
     for hunk in file.hunks:
         for dropped in "-+":
             side = [line for line in hunk.lines if not line.startswith(dropped)]
@@ -151,12 +151,12 @@ def _changed_definitions(name: str, file: _ChangedFile) -> list[str]:
             found = definitions(text, name)
             begun = min((each.line for each in found), default=len(side) + 1)
             if changed[0] < begun and (enclosing := _enclosing(hunk.context, name)):
-                names[enclosing] = None
+                names[enclosing] = False
             for each in found:
                 first, last = text.count("\n", 0, each.start) + 1, text.count("\n", 0, each.end - 1) + 1
                 if any(first <= number <= last for number in changed):
-                    names[each.name] = None
-    return list(names)
+                    names[each.name] = each.kind in ("constant", "variable")
+    return sorted(names, key=names.__getitem__)
 
 
 def _enclosing(context: str, name: str) -> str | None:

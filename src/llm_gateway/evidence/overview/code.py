@@ -60,6 +60,8 @@ def outline(subject: Subject, usage: Usage) -> Outline | None:
 
 
 def _use(definition: Definition, uses: Counter[str], namesakes: Counter[str]) -> float:
+    if definition.name in definition.parents:  # A constructor, whose uses are its class's.
+        return 0
     own = uses[definition.name] / namesakes[definition.name]
     return min([own, *(uses[parent] / 2 for parent in definition.parents[-1:] if parent in namesakes)])
 

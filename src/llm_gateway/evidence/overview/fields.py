@@ -3,7 +3,9 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from ...documents import text
@@ -28,6 +30,7 @@ _DEEPEST = 8
 _MOST_KEYS = 40  # An object with more is a map from names to like things, which share the field `*`.
 _LONGEST_VALUE = 200
 _SAMPLE = 3
+_FEWEST_ROWS = 10
 _BATCH = 5000
 _NAMING_KEYS = "name", "Name", "key", "Key"
 
@@ -64,19 +67,32 @@ def outline(path: Path, name: str, progress: Progress, *, is_json: bool) -> Outl
     try:
         with open_table(path, name + ".json" * (is_json and ".json" not in name.lower()), Hints()) as (table, _):
             found = _of_rows(table.rows(), progress)
+            if not found.items:  # No rows, but there may be a header.
+                found = Outline("no rows", [Item(_name((each,)), 0, "field", "Fields:") for each in table.headings])
             found.items[:0] = [Item(f"Note: {_shown((), note)}", -1) for note in table.notes]
-            return found
+            # A short list inside an object is no table: what stands beside it matters as much.
+            if not (is_json and table.notes) or len(list(islice(table.rows(), _FEWEST_ROWS))) == _FEWEST_ROWS:
+                return found
     except GatewayError:
         if not is_json:
             raise
+        return _of_document(path, name, progress)
+    with suppress(GatewayError):
+        return _of_document(path, name, progress)
+    return found
+
+
+def _of_document(path: Path, name: str, progress: Progress) -> Outline:
     with (
         open_file(path, name) as file,
-        text.as_text(file, name, MAX_DOCUMENT_BYTES, newline="", errors="replace") as it,
+        text.as_text(file, name, MAX_DOCUMENT_BYTES, newline="", errors="replace") as decoded,
     ):
         try:
-            document = DECODER.decode(it.read())
-        except (ValueError, RecursionError) as error:
-            raise GatewayError(f"{name} is not valid JSON.") from error
+            document = DECODER.decode(decoded.read())
+        except json.JSONDecodeError as error:
+            raise GatewayError(f"{name} is not valid JSON in line {error.lineno:,}.") from error
+        except RecursionError as error:
+            raise GatewayError(f"{name} is nested too deep.") from error
     return _of_rows([Row(document if isinstance(document, dict) else {"[]": document})], progress, is_table=False)
 
 
@@ -113,7 +129,7 @@ def _leaves(value: object, field: Field, *, is_row: bool = False) -> Iterator[tu
             # Where the name does not come with the value to where it is shown, it is masked here.
             name = key if is_map else label if key in ("value", "Value") else None
             if isinstance(name, str) and (isinstance(each, str) or _is_secret(name)):
-                each = _shown((name,), as_text(each))
+                each = _shown((name,), each) if isinstance(each, str) else MASK
             if isinstance(each, str):
                 yield (*field, "*" if is_map else key), each.strip()
             else:
@@ -122,7 +138,12 @@ def _leaves(value: object, field: Field, *, is_row: bool = False) -> Iterator[tu
         for each in value:
             yield from _leaves(each, (*field, "[]"))
     else:
-        yield field, as_text(value) if value not in ([], {}) else ""
+        yield field, _flat(value)
+
+
+def _flat(value: object) -> str:
+    """What is nested deeper than we go is not shown."""
+    return as_text(value) if not isinstance(value, Mapping | list) else clean.ELLIPSIS * bool(value)
 
 
 def _described(field: Field, column: ValueCounts, filled: int, rows: int) -> str:

@@ -77,21 +77,20 @@ def _distinct(corpus: Corpus, progress: Progress) -> tuple[list[Subject], int]:
 
 
 def _by_importance(subjects: Sequence[Subject], usage: code.Usage) -> list[Subject]:
-    """Source before tests. The kinds take turns, in proportion to how much there is of each."""
+    """The README, then source before tests. The kinds take turns, and one that there is more of has more."""
 
     def weight(subject: Subject) -> float:
-        if PurePath(subject.name).stem.lower() == "readme":
-            return 1e9 - subject.name.count("/")
         return usage.weight(subject) if subject.kind is Kind.CODE else math.sqrt(subject.file.lines)
 
     groups: defaultdict[tuple[float, Kind], list[Subject]] = defaultdict(list)
     for subject in sorted(subjects, key=weight, reverse=True):
         groups[_STANDING.of(subject.name), subject.kind].append(subject)
-    turns = {
-        subject: (-standing, index / len(group))
-        for (standing, _), group in groups.items()
-        for index, subject in enumerate(group)
-    }
+    turns: dict[Subject, tuple[float, float]] = {}
+    for (standing, _), group in groups.items():
+        share = math.sqrt(1 + sum(subject.file.lines for subject in group))
+        turns |= {subject: (-standing, (index + 1) / share) for index, subject in enumerate(group)}
+    readmes = [subject for subject in subjects if PurePath(subject.name).stem.lower() == "readme"]
+    turns |= {subject: (turns[subject][0], 0) for subject in readmes[:1]}
     return sorted(turns, key=turns.__getitem__)
 
 

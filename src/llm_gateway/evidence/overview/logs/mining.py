@@ -14,14 +14,14 @@ from itertools import chain
 from .. import values
 from ..values import ValueCounts
 from . import outcomes, words
-from .outcomes import Deciders, Severity, Verdict
+from .outcomes import Judge, Severity, Verdict
 
 MOST_PATTERNS = 20_000
 
 _VARIETY = 5  # Different words in one place. Fewer are more likely to be different messages.
 _MOST_FORMS = 12  # Of reconciled patterns of one length, which each new line is tried against.
 _BATCH_CHARS = 4_000_000
-_MOST_ROUTE_CHARS = 10_000_000
+_MOST_ROUTE_CHARS = 30_000_000
 _MOST_PATTERN_WORDS = 400_000
 _ADDRESS = re.compile(r"(?:\d{1,3}\.){3}\d{1,3}|(?=.*::|(?:.*:){7})[0-9a-f]{0,4}(?::[0-9a-f]{0,4}){2,7}(?<!:)")
 
@@ -82,7 +82,8 @@ class Miner:
         """The error lines that each IP address is in."""
         self._patterns: dict[Key, LinePattern] = {}
         self._forms: defaultdict[int, list[tuple[bool, ...]]] = defaultdict(list)
-        self._routes: dict[str, tuple[Deciders | None, dict[tuple[str, ...], LinePattern]]] = {}
+        self._routes: dict[str, tuple[Judge, dict[tuple[str, ...], LinePattern]]] = {}
+        self._judges: dict[str, Judge] = {}
         self._batch_chars = self._route_chars = self._pattern_words = self._overflows = 0
 
     def add(self, first: int, text: str) -> None:
@@ -95,11 +96,12 @@ class Miner:
             if not (row := tuple(line.split(None, words.MOST_WORDS))):
                 continue
             if not (route := self._routes.get(shape)):
-                route = self._routes[shape] = outcomes.deciders(row, shape.split(None, words.MOST_WORDS)), {}
-                self._route_chars += len(shape) + 300
-            numbers = route[0].read(row) if route[0] else ()
-            if not (pattern := route[1].get(numbers)):
-                pattern = route[1][numbers] = self._pattern(number, message, row, numbers)
+                route = self._routes[shape] = self._judge(row, shape), {}
+                self._route_chars += 2 * len(shape) + 400
+            judge, known = route
+            numbers = judge.deciders.read(row) if judge.deciders else ()
+            if not (pattern := known.get(numbers)):
+                pattern = known[numbers] = self._pattern(number, message, row, judge.verdict(message, row, numbers))
             pattern.rows.append(row)
             if pattern.verdict.severity is Severity.ERROR:
                 failing.append(row)
@@ -112,8 +114,14 @@ class Miner:
         self._reconcile()
         return sorted(self._patterns.values(), key=lambda pattern: (-pattern.count, pattern.line))
 
-    def _pattern(self, number: int, message: str, row: Words, numbers: tuple[str, ...]) -> LinePattern:
-        verdict, template = outcomes.verdict(message, row, numbers), words.fixed(row)
+    def _judge(self, row: Words, shape: str) -> Judge:
+        numberless = shape.split(None, words.MOST_WORDS)
+        if (gist := outcomes.gist(numberless)) not in self._judges:
+            self._judges[gist] = Judge(row, numberless)
+        return self._judges[gist]
+
+    def _pattern(self, number: int, message: str, row: Words, verdict: Verdict) -> LinePattern:
+        template = words.fixed(row)
         if known := self._patterns.get((verdict, template)):
             return known
         for form in self._forms[len(template)]:
@@ -147,7 +155,7 @@ class Miner:
             values.bound([self.addresses, *(each for p in self._patterns.values() for each in p.columns.values())])
 
     def _forget_routes(self) -> None:
-        self._routes, self._route_chars = {}, 0
+        self._routes, self._judges, self._route_chars = {}, {}, 0
 
     def _forget_patterns(self) -> None:
         """Keeps the commonest and the gravest, so that no amount of noise drives out an error."""
@@ -172,14 +180,15 @@ class Miner:
         for pattern in self._patterns.values():
             bins[pattern.verdict, len(pattern.template)].append(pattern)
         self._patterns = {}
-        for (_, length), patterns in bins.items():
-            before = 1
-            while len(patterns) != before:
+        for (_, length), members in bins.items():
+            patterns, loners = _parted(members)
+            before = 0
+            while len(patterns) not in (before, 1):
                 before = len(patterns)
                 # From the end, where the values usually are.
                 for position in reversed(range(length)):
                     patterns = list(self._merged(patterns, position))
-            self._patterns.update({(pattern.verdict, pattern.template): pattern for pattern in patterns})
+            self._patterns.update({(pattern.verdict, pattern.template): pattern for pattern in patterns + loners})
         self._forms.clear()
         for pattern in sorted((each for each in self._patterns.values() if each.loosened), key=lambda p: -p.count):
             form, forms = tuple(word is not None for word in pattern.template), self._forms[len(pattern.template)]
@@ -203,6 +212,16 @@ class Miner:
             merged.loosened = max(member.loosened for member in members) + 1
             merged.is_exact = not self.forgotten[merged.verdict.severity]
             yield merged
+
+
+def _parted(patterns: list[LinePattern]) -> tuple[list[LinePattern], list[LinePattern]]:
+    """Those that may merge, and those that cannot because two of their words are in no other."""
+    counts = Counter(chain.from_iterable(pattern.template for pattern in patterns))
+    unique = {word for word, count in counts.items() if count == 1 and word is not None}
+    parts: tuple[list[LinePattern], list[LinePattern]] = [], []
+    for pattern in patterns:
+        parts[len(unique.intersection(pattern.template)) > 1].append(pattern)
+    return parts
 
 
 def _without(template: Template, position: int) -> Template:

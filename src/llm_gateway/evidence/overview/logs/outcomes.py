@@ -56,9 +56,11 @@ _OUTCOME_WORDS = _FAILING_WORDS | _TELLING_WORDS
 _ENDING = re.compile(r"(?<![a-z/])([a-z]++)[.!]*+(?!\S)")
 _LETTERS = bytes(byte if chr(byte) in "abcdefghijklmnopqrstuvwxyz'" else 32 for byte in range(256))
 # Not as a part of a name or a path, nor as a setting such as timeout=30, nor denied as in "0 errors".
+# But "node 0 failed" is a failure.
 _FAILURE = re.compile(
-    r"(?<![\w/.-])(?i:(?<!\b0 )(?<!\bno )(?<!without )(?!\w+\W{1,3}(?:0|null|none|nil|false)\b(?!\.\d)))"
-    rf"(?i:(?!timeout\W{{0,2}}[=:] ?\d|timeout \d)(?:{_FAILING.replace(' ', '|')}))(?![\w/-]|\.\w)"
+    rf"(?<![\w/.-])(?i:(?=(?:{_FAILING.replace(' ', '|')})(?![\w/-]|\.\w))(?<!\bno )(?<!without )"
+    r"(?:(?<!\b0 )|(?<=[a-z] 0 )(?<!ed 0 )(?!errors|failures))"
+    r"(?!\w+\W{1,3}(?:0|null|none|nil|false)\b(?!\.\d)|timeout(?:\W{0,2}[=:] ?| )\d))"
     r"|(?i:\b(?:could not|not ok|not found|no such|no space left|out of memory)\b)|\w(?:Error|Exception)(?::|$)|[✕✗✖]"
 )
 
@@ -67,6 +69,11 @@ _EXIT = re.compile(r"\b(?:exit|exited|rc|returncode|exitcode|errno)\b\D{0,16}[1-
 _TALLIED = frozenset({"failed", "failures", "failure", "failing", "errors", "error", "err"})
 _METHODS = frozenset({"GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"})
 _HTTP_STATUS = re.compile(r"[1-5]\d\d").fullmatch
+
+_STATUS_WORDS = "status exit exited rc errno returned result level lvl severity levelname http"
+_PHRASE_WORDS = "could found such space left out of without"
+_HEEDED = _OUTCOME_WORDS | {*_LEVELS, *_STATUS_WORDS.split(), *_PHRASE_WORDS.split()}
+_HEEDED_ENDS = "error", "exception", "code"
 
 
 class Deciders(NamedTuple):
@@ -86,15 +93,41 @@ class Deciders(NamedTuple):
         return tuple(found)
 
 
-def deciders(words: Sequence[str], numberless: Sequence[str]) -> Deciders | None:
+class Judge:
+    """Gives the verdicts on the lines of one gist."""
+
+    __slots__ = "_verdicts", "deciders"
+
+    def __init__(self, words: Sequence[str], numberless: Sequence[str]) -> None:
+        self.deciders = _deciders(words, numberless)
+        self._verdicts: dict[tuple[str, ...], Verdict] = {}
+
+    def verdict(self, message: str, words: Sequence[str], numbers: tuple[str, ...]) -> Verdict:
+        if numbers not in self._verdicts:
+            self._verdicts[numbers] = _verdict(message, words, numbers)
+        return self._verdicts[numbers]
+
+
+def gist(numberless: Sequence[str]) -> str:
+    """A line without the ordinary words, such as users' names, which have no bearing on its verdict."""
+    rest = [
+        word if word in _HEEDED or not (word.isalpha() and word.islower()) or word.endswith(_HEEDED_ENDS) else ""
+        for word in numberless[1:]
+    ]
+    return " ".join([numberless[0], *rest])
+
+
+def _deciders(words: Sequence[str], numberless: Sequence[str]) -> Deciders | None:
     numbers = [at for at, word in enumerate(numberless) if word in ("0", "-0", "0.")]
     statuses = tuple([at for at in numbers if at and _STATUS.search(words[at - 1].lower())])
-    tallies = tuple([at for at in numbers if not _TALLIED.isdisjoint(map(str.lower, words[max(0, at - 1) : at + 2]))])
+    tallies = tuple(
+        [at for at in numbers if words[at - 1].lower() in _TALLIED or not _TALLIED.isdisjoint(words[at + 1 : at + 2])]
+    )
     in_request = () if statuses or _METHODS.isdisjoint(words) else tuple(numbers)
     return Deciders(statuses, tallies, in_request) if statuses or tallies or in_request else None
 
 
-def verdict(message: str, row: Sequence[str], numbers: tuple[str, ...]) -> Verdict:
+def _verdict(message: str, row: Sequence[str], numbers: tuple[str, ...]) -> Verdict:
     lower = message.lower()
     # Most lines have no word of interest, and are spared the patterns.
     letters = set(lower.encode(errors="replace").translate(_LETTERS).decode().split())

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from ... import clean
-from ..outline import Item, Outline, as_value, counted
+from ..outline import Item, Outline, as_value, counted, shortened
 from ..subject import Subject
 from ..values import times
 from . import words
@@ -30,6 +30,7 @@ _SECTIONS = {
 _RARE_LAG = 2  # Each list is filled from both ends: this many common patterns for each rare one.
 _FROM_EACH_END = 400
 _LISTED_VALUES = 6
+_EXAMPLE = 36
 _ADDRESSES = 5
 _STAMP_REACH = 400
 
@@ -95,7 +96,7 @@ def _described(pattern: LinePattern) -> tuple[str, list[str]]:
         if span and not column.has_favourite():
             marks[position] = f"<{span}>"
         elif column.is_all_different() or len(listings) >= _LISTED_VALUES:
-            marks[position] = "<*>"
+            marks[position] = f"<e.g. {shortened(next(iter(column.counts)), _EXAMPLE)}>"
         else:
             listing = column.listing(show=_as_value, is_partial=not pattern.is_exact)
             marks[position] = f"<{listings.setdefault(listing, len(listings) + 1)}>"
