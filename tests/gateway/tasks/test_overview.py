@@ -170,3 +170,11 @@ async def test_the_command_prints_json_and_is_entered_in_the_ledger(world):
     result = json.loads(world.cli("overview", "auth.log", "--json").stdout)
     assert result["text"].endswith(f"id {result['request_id']}]")
     assert (await stats(world.window())).tools["read"].net_saving > 0
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+async def test_a_piped_table_is_read_as_one(world, separator):
+    table = "user,password\nada,fakeone\nbo,faketwo\n".replace(",", separator)
+    text = await text_of(world, "-", stdin=io.BytesIO(table.encode()))
+    assert "2 rows, 2 fields" in text
+    assert "fake" not in text

@@ -17,7 +17,7 @@ _NAME = re.compile(r"[^\W\d]\w*")
 _NAMED_BY_FOLDER = frozenset({"__init__", "index", "mod", "lib"})
 
 
-class Usage:
+class NameUse:
     """Who uses what, as far as names tell: a use counts in the file itself, and in files that import it."""
 
     def __init__(self, subjects: Sequence[Subject]) -> None:
@@ -47,7 +47,7 @@ class Usage:
         return uses
 
 
-def outline(subject: Subject, usage: Usage) -> Outline | None:
+def outline(subject: Subject, usage: NameUse) -> Outline | None:
     if not (found := definitions(subject.text(), subject.name)):
         return None
     namesakes = Counter(each.name for each in found)

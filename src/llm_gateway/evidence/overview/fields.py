@@ -32,6 +32,7 @@ _LONGEST_VALUE = 200
 _SAMPLE = 3
 _FEWEST_ROWS = 10
 _BATCH = 5000
+_ADVICE = " If that is wrong"  # What follows in a table's note names an option that only a batch has.
 _NAMING_KEYS = "name", "Name", "key", "Key"
 
 Field = tuple[str, ...]
@@ -65,11 +66,11 @@ class _Fields:
 def outline(path: Path, name: str, progress: Progress, *, is_json: bool) -> Outline:
     """Raises GatewayError if it cannot be read as either."""
     try:
-        with open_table(path, name + ".json" * (is_json and ".json" not in name.lower()), Hints()) as (table, _):
+        with open_table(path, _with_suffix(name, is_json=is_json), Hints()) as (table, _):
             found = _of_rows(table.rows(), progress)
             if not found.items:  # No rows, but there may be a header.
                 found = Outline("no rows", [Item(_name((each,)), 0, "field", "Fields:") for each in table.headings])
-            found.items[:0] = [Item(f"Note: {_shown((), note)}", -1) for note in table.notes]
+            found.items[:0] = [Item(f"Note: {_shown((), note.partition(_ADVICE)[0])}", -1) for note in table.notes]
             # A short list inside an object is no table: what stands beside it matters as much.
             if not (is_json and table.notes) or len(list(islice(table.rows(), _FEWEST_ROWS))) == _FEWEST_ROWS:
                 return found
@@ -80,6 +81,12 @@ def outline(path: Path, name: str, progress: Progress, *, is_json: bool) -> Outl
     with suppress(GatewayError):
         return _of_document(path, name, progress)
     return found
+
+
+def _with_suffix(name: str, *, is_json: bool) -> str:
+    """A table's reader goes by the name, and that of a pipe or a .txt file does not tell what the text has shown."""
+    suffixes = (".json", ".jsonl", ".ndjson") if is_json else (".csv", ".tsv", ".tab", ".xlsx", ".xlsm")
+    return name if name.lower().removesuffix(".gz").endswith(suffixes) else name + suffixes[0]
 
 
 def _of_document(path: Path, name: str, progress: Progress) -> Outline:

@@ -27,7 +27,7 @@ class Subject:
 
     @cached_property
     def start(self) -> str:
-        return self.corpus.pages[self.pages[0]].text[:_START] if self.pages else ""
+        return (self.corpus.pages[self.pages[0]].text + "\n")[:_START] if self.pages else ""
 
     @cached_property
     def kind(self) -> Kind:

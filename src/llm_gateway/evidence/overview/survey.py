@@ -31,7 +31,7 @@ _SHORT = 1500
 def survey(corpus: Corpus, room: int, path_of: Callable[[str], Path], progress: Progress) -> str:
     """`path_of` gives the file of a name. A table is read from there, since masking may break its syntax."""
     subjects, copies = _distinct(corpus, progress)
-    usage = code.Usage([each for each in subjects if each.kind is Kind.CODE])
+    usage = code.NameUse([each for each in subjects if each.kind is Kind.CODE])
     subjects = _by_importance(subjects, usage)
     left = room - (min(_MOST_NOTE_CHARS, room // 5) if len(corpus.files) > 1 else 0)
     outlines: dict[Subject, Outline] = {}
@@ -64,8 +64,8 @@ def survey(corpus: Corpus, room: int, path_of: Callable[[str], Path], progress: 
     return "\n".join(filter(None, [*shown, _left_out(left_out, copies, room - sum(len(each) + 1 for each in shown))]))
 
 
-def _distinct(corpus: Corpus, progress: Progress) -> tuple[list[Subject], int]:
-    """Of files with the same text, the one that is most likely the original. Also how many others there are."""
+def _distinct(corpus: Corpus, progress: Progress) -> tuple[list[Subject], list[str]]:
+    """Of files with the same text, the one that is most likely the original. Also the names of the others."""
     pages: defaultdict[File, list[int]] = defaultdict(list)
     for index, page in enumerate(corpus.pages):
         pages[page.file].append(index)
@@ -73,10 +73,11 @@ def _distinct(corpus: Corpus, progress: Progress) -> tuple[list[Subject], int]:
     for file in sorted(corpus.files, key=lambda file: (-_STANDING.of(file.name), file.name.count("/"))):
         digest = tuple(hash(corpus.pages[index].text) for index in pages[file]) if len(corpus.files) > 1 else ()
         distinct.setdefault(digest or file, Subject(corpus, file, pages[file], progress))
-    return list(distinct.values()), len(corpus.files) - len(distinct)
+    kept = {subject.file for subject in distinct.values()}
+    return list(distinct.values()), [file.name for file in corpus.files if file not in kept]
 
 
-def _by_importance(subjects: Sequence[Subject], usage: code.Usage) -> list[Subject]:
+def _by_importance(subjects: Sequence[Subject], usage: code.NameUse) -> list[Subject]:
     """The README, then source before tests. The kinds take turns, and one that there is more of has more."""
 
     def weight(subject: Subject) -> float:
@@ -94,7 +95,7 @@ def _by_importance(subjects: Sequence[Subject], usage: code.Usage) -> list[Subje
     return sorted(turns, key=turns.__getitem__)
 
 
-def _outline(subject: Subject, usage: code.Usage, path_of: Callable[[str], Path]) -> Outline:
+def _outline(subject: Subject, usage: code.NameUse, path_of: Callable[[str], Path]) -> Outline:
     if not subject.pages:
         return Outline("empty")
     if subject.kind is Kind.LOG or _LOG_RECORD.match(subject.start):
@@ -118,12 +119,13 @@ def _is_workbook(subject: Subject) -> bool:
     return subject.name.lower().endswith(_WORKBOOKS)
 
 
-def _left_out(names: list[str], copies: int, room: int) -> str:
+def _left_out(names: list[str], copies: list[str], room: int) -> str:
     """By folder, so that the next call can name one."""
-    counts = [counted(len(names), "file")] * bool(names) + [counted(copies, "duplicate file")] * bool(copies)
+    counts = [counted(len(names), "file")] * bool(names) + [counted(len(copies), "duplicate file")] * bool(copies)
     if not counts:
         return ""
     note = f"[Left out: {' and '.join(counts)}]"
+    names = names + copies
     folders = Counter(f"{PurePath(name).parent}/" for name in names).most_common(30)
     listings = [", ".join(names[:30])] if 0 < len(names) <= 30 else []
     listings += [

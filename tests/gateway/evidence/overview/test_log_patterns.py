@@ -54,7 +54,8 @@ def test_a_few_different_words_are_different_messages_in_any_language():
 
 
 @pytest.mark.parametrize(
-    "line", ["built with 0 errors", "set timeout=30", "copied src/errors.py", "a.py::test_error PASSED", "done, error: null"]
+    "line",
+    ["built with 0 errors", "set timeout=30", "copied src/errors.py", "a.py::test_error PASSED", "done, error: null"],
 )
 def test_a_word_of_failure_alone_makes_no_error(line):
     assert mined([line])[1][0].verdict.severity is Severity.OTHER
