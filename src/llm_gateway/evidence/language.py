@@ -32,6 +32,11 @@ class Language(NamedTuple):
     def is_english(self) -> bool:
         return self.name == "english"
 
+    @property
+    def joins_words(self) -> bool:
+        """Whether it may write "kernel module" as one word."""
+        return self.name in ("german", "dutch", "swedish", None)
+
 
 def language_of(question: str, prose: str) -> Language:
     """`prose` is a sample of what is searched. It decides where a question is too short to tell."""

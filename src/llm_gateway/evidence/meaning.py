@@ -13,7 +13,7 @@ from .citations import Span
 from .passages import Candidate
 from .terms import words_of
 
-PASSAGES = 120
+PASSAGES = 200
 """How many are embedded for a question."""
 SENTENCE_CHARS = 250_000
 """Up to this much distinct text, every sentence can be."""

@@ -1,6 +1,8 @@
 """The passages of a corpus, each with its place."""
 
+import hashlib
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,7 +15,12 @@ from .citations import Span
 from .corpus import Content, Corpus, File
 
 _START = 8000
+_SHORT_LINE = 160
 _SENTENCE = re.compile(r".{30,240}?(?:[.!?;。](?:\s+|$)|$)|.{1,240}(?:\s+|$)|.{1,240}")
+_UNIT = re.compile(r"\b(?:cell|row) \d+$")
+_MOST_PARSED, _LONGEST_KEPT = 2000, 300_000
+
+_parsed: dict[tuple[str, bytes], list[Passage]] = {}
 
 
 class Stretch(NamedTuple):
@@ -64,7 +71,7 @@ class Candidate:
     def sentences(self) -> Iterator[Span]:
         """Its lines, the long ones in parts."""
         for line in self.lines():
-            if self.kind is not Kind.PROSE:
+            if self.kind is not Kind.PROSE or len(line.text) <= _SHORT_LINE:
                 yield line
                 continue
             for found in _SENTENCE.finditer(line.text):
@@ -89,7 +96,32 @@ def candidates(
     for file, content in corpus.stretches(pages):
         progress.count("splitting", file.start, corpus.positions)
         stretch, row = Stretch(file, kinds[file], content), 0
-        for passage in passages.split(content.text, file.text_name, stretch.kind):
+        for passage in _apart(_split(content.text, file.text_name, stretch.kind), stretch):
             found.append(Candidate(stretch, passage, row))
             row += content.text.count("\n", passage.start, passage.end)
+    return found
+
+
+def _apart(found: list[Passage], stretch: Stretch) -> Iterator[Passage]:
+    """Short paragraphs share a passage, but a notebook's cells and a sheet's rows each stand alone."""
+    numbers, text = stretch.content
+    firsts = {line for line, label in stretch.file.places or () if _UNIT.search(label)}
+    lines = zip(numbers, re.finditer("^", text, re.MULTILINE), strict=True) if firsts else ()
+    cuts = [line.start() for number, line in lines if number in firsts]
+    for passage in found:
+        for cut in cuts[bisect_right(cuts, passage.start) : bisect_left(cuts, passage.end)]:
+            yield passage._replace(end=cut)
+            passage = Passage(cut, passage.end, passage.title)
+        yield passage
+
+
+def _split(text: str, name: str, kind: Kind) -> list[Passage]:
+    """Parsing code takes a third of a question's time, and a server is mostly asked about the same files again."""
+    if kind is not Kind.CODE or len(text) > _LONGEST_KEPT:
+        return passages.split(text, name, kind)
+    key = name, hashlib.blake2b(text.encode()).digest()
+    if (found := _parsed.get(key)) is None:
+        if len(_parsed) >= _MOST_PARSED:
+            _parsed.clear()
+        found = _parsed[key] = passages.split(text, name, kind)
     return found

@@ -57,7 +57,14 @@ def explain(run: Run, matches: Sequence[tuple[Span, float]], budget: int, *, wit
         if (size := size + sum(len(str(quote)) for quote in choice.quotes)) > budget + _SPARE_CHARS:
             break
     least = choices[0].gain * Relevance.WORTH_SHOWING_OF_A_RUN if choices else 0
-    return [[span_of(run.corpus, quote) for quote in choice.quotes] for choice in choices if choice.gain >= least]
+    excerpts: list[Excerpt] = []
+    folded: set[tuple[File, str | None]] = set()
+    for quotes in (choice.quotes for choice in choices if choice.gain >= least):
+        # A neighbour that is one of the repeats has been counted already.
+        if quotes[1:] or (quotes[0].line.file, quoter.repeat_key(quotes[0].line.raw).strip()) not in folded:
+            excerpts.append([span_of(run.corpus, quote) for quote in quotes])
+            folded.update((quote.line.file, quote.repeat_key) for quote in quotes)
+    return excerpts
 
 
 def span_of(corpus: Corpus, quote: Quote) -> Span:

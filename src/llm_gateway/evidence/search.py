@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..documents.passages import Kind
 from ..inference.embeddings import Embedder
 from ..progress import Progress
-from . import meaning, passages, sieve
+from . import clean, meaning, passages, sieve
 from .citations import Span
 from .corpus import Corpus, File
 from .intent import Intent
@@ -26,6 +26,7 @@ from .words import Words
 
 _MOST_HITS = 1000
 _SENTENCES = 100
+_SURE_PLACES = 3
 _SAMPLED_PAGES, _SAMPLE = 8, 2000
 _OWN_TEXT = 200  # A passage this long is not in two files by chance.
 
@@ -69,7 +70,7 @@ def search(
     standing = cache(Standing(intent.text).of)
     pages = sieve.best_pages(corpus, terms.roots, [standing(page.file.name) for page in corpus.pages], progress)
     found = passages.candidates(corpus, pages, kinds, progress)
-    candidates, copied = _originals(found, standing)
+    candidates, copied = _originals(found if intent.about_time else _without_repeats(found), standing)
     if not candidates:
         return Outcome()
     words = Words(candidates, terms, progress, with_times=intent.about_time)
@@ -84,6 +85,12 @@ def search(
             scores += _by_meaning(Meaning(loaded, intent.text, progress), candidates, words, factors, outcome)
         outcome.lacked_embedder = not loaded
     scores = _with_neighbours(scores * factors, candidates)
+    # Meaning must not outvote the one passage that has the question's rare words.
+    if words.shares.any():
+        fullest = np.lexsort((scores, words.shares * np.minimum(factors, 1)))[-1]
+        scores[fullest] = max(
+            scores[fullest], np.sort(scores)[-_SURE_PLACES:][0], scores.max() * Relevance.WORTH_SHOWING
+        )
     outcome.hits = [
         Hit(candidates[index], score, words.matching(index, candidates[index]))
         for index, score in _best(scores, candidates)
@@ -99,6 +106,14 @@ def _prose_sample(corpus: Corpus, kinds: dict[File, Kind]) -> str:
     if 2 * len(pages) < len(corpus.pages):
         return ""
     return " ".join(page.text[:_SAMPLE] for page in pages[:: len(pages) // _SAMPLED_PAGES + 1])
+
+
+def _without_repeats(found: Iterable[Candidate]) -> list[Candidate]:
+    """A log's entry stands for its repeats, which would also make its words seem common."""
+    first: dict[Hashable, Candidate] = {}
+    for each in found:
+        first.setdefault((each.file, clean.timeless(each.text).strip()) if each.kind is Kind.LOG else each, each)
+    return list(first.values())
 
 
 def _originals(
@@ -146,7 +161,7 @@ def _by_meaning(near: Meaning, candidates: list[Candidate], words: Words, factor
     closeness = near.of_passages([candidates[indices[0]] for indices in alike.values()])
     for indices, cosine in zip(alike.values(), closeness, strict=True):
         is_code = candidates[indices[0]].kind is Kind.CODE
-        scores[indices] = (Relevance.MEANING if is_code else Relevance.MEANING_PROSE) * max(
+        scores[indices] = (Relevance.MEANING_OF_CODE if is_code else Relevance.MEANING) * max(
             0, cosine - Relevance.UNRELATED
         )
     return scores

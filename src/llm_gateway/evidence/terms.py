@@ -17,6 +17,7 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3
 _COMPOUND = re.compile(r"[^\W_]+(?:[-./:@]+\w+)+", re.ASCII)
 _QUOTED = re.compile(r"[\"`“«「]([^\"`”»」\n]{2,200})[\"`”»」]")
 _INSIDE = 5  # A stem of this length is not in a longer word by chance.
+_SHORTEST = 3  # Of an abbreviation.
 
 
 def words_of(text: str) -> list[str]:
@@ -37,21 +38,30 @@ class Terms:
 
     def __init__(self, question: str, language: Language) -> None:
         self._stem = language.stem
-        self._joins_words = not language.is_english
+        self._joins_words = language.joins_words
         words = words_of(question)
         telling = [word for word in words if word not in language.stopwords and not _is_letter(word)]
         self.names = {folded(token) for token in _TOKEN.findall(question) if token.isascii() and _parts(token)[1:]}
         """Of several parts, and so surely meant as they are written."""
         phrases = [*map(folded, _QUOTED.findall(question) + _COMPOUND.findall(question)), *_unspaced(telling)]
         stems = {self._stem(word): word for word in telling if not _UNSPACED.match(word)}
+        if self._joins_words:  # The text may have the parts apart.
+            compounds = (word[: len(stem)] for stem, word in stems.items() if len(stem) > 2 * _INSIDE)
+            phrases += [part for word in compounds for part in (word[:_INSIDE], word[-_INSIDE:])]
         literals = [phrase for phrase in phrases if (phrase.strip() and phrase not in words) or _UNSPACED.match(phrase)]
         keys = list(dict.fromkeys([*sorted(self.names), *stems, *literals]))[:MAX_TERMS]
         self._index = {key: index for index, key in enumerate(keys)}
         self._literals = [(key, index) for key, index in self._index.items() if key not in {*stems, *self.names}]
         self._long_stems = [(key, index) for key, index in self._index.items() if key in stems and len(key) >= _INSIDE]
-        self.roots = [_shared_start(key, stems.get(key, key)) for key in keys]
+        self.roots = [_root(key, stems.get(key, key)) for key in keys]
         """For each term, what a case-folded text that has it is all but sure to contain."""
-        self._any_root = re.compile("|".join(map(re.escape, self.roots)))
+        self._any_start = re.compile("|".join(re.escape(start[:_SHORTEST]) for start in (*keys, *self.roots)))
+        self._abbreviations = {
+            word[:length]: self._index[stem]
+            for stem, word in stems.items()
+            for length in range(_SHORTEST, len(word) - 2)
+            if stem in self._index and word.isalpha() and word[:length] not in language.stopwords
+        }
         self._in_token = cache(self._of_token)
 
     def __len__(self) -> int:
@@ -70,12 +80,16 @@ class Terms:
         return found, len(tokens) + unspaced
 
     def _of_token(self, token: str) -> tuple[int, ...]:
-        if not self._any_root.search(lower := folded(token)):
+        lower = folded(token)
+        if token.isascii() and not self._any_start.search(lower):
             return ()
-        forms = {lower, lower.strip("_"), self._stem(lower), *map(self._stem, _parts(token))}
+        parts = _parts(token)
+        forms = {lower, lower.strip("_"), *map(self._stem, ["".join(parts), *parts])}
         found = {self._index[form] for form in forms if form in self._index}
+        if parts[1:]:  # Names are shortened: `str_to_bool`, `tmpDir`.
+            found |= {self._abbreviations[part] for part in parts if part in self._abbreviations}
         if self._joins_words:
-            found |= {index for stem, index in self._long_stems if stem.isalpha() and stem in lower}
+            found |= {index for stem, index in self._long_stems if stem.isalpha() and stem in self._stem(lower)}
         return tuple(found.difference(index for _, index in self._literals))
 
 
@@ -90,7 +104,6 @@ def _unspaced(words: list[str]) -> Iterator[str]:
         yield word
 
 
-def _shared_start(stem: str, word: str) -> str:
-    """A stemmer may change a letter, as in "retry" to "retri"."""
-    length = next((at for at, (one, other) in enumerate(zip(stem, word, strict=False)) if one != other), len(stem))
-    return word[: max(length, 1)].removesuffix("i") or word
+def _root(stem: str, word: str) -> str:
+    """As the word spells it. A stemmer may change letters, as in "retry" to "retri"."""
+    return word[: len(stem)] if word.startswith(stem) or len(stem) < _SHORTEST else word[: len(stem) - 1]

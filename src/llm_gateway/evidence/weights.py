@@ -90,9 +90,9 @@ class Relevance:
     SATURATION = 1.2  # BM25's k1, at its textbook value.
     LENGTH = 0.75  # BM25's b, likewise.
     UNRELATED = 0.15  # The cosine that texts reach with nothing in common. Only what is above it counts...
-    MEANING = 3.0  # ...times this.
-    MEANING_PROSE = 1.5
-    DEFINITION = 0.5  # Added to the factor of a passage that defines what the question names.
+    MEANING_OF_CODE = 6.0  # ...times this in code, whose names are seldom the question's words...
+    MEANING = 1.5  # ...and this elsewhere, where words alone do better than meaning alone.
+    DEFINITION = 0.75  # Added to the factor of a passage that defines what the question names.
     ASIDE = 0.7  # A factor for tests, examples, changelogs and copies, which repeat the words of the source.
     NEIGHBOUR = 0.5  # A piece of a function or paragraph gains this much of its distance to a better one beside it.
     SAME_SHAPE = 0.9  # A factor for each entry before it that differs only in numbers, so that others get a turn.

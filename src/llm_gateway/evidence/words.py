@@ -1,5 +1,6 @@
 """Scores passages by the question's words, with BM25."""
 
+import logging
 import math
 from collections import Counter
 from collections.abc import Sequence
@@ -16,6 +17,8 @@ from .citations import Span
 from .passages import Candidate
 from .terms import Terms
 from .weights import Relevance
+
+logging.getLogger("bm25s").setLevel(logging.WARNING)  # It sets itself to DEBUG.
 
 
 class Words:

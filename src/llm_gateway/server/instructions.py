@@ -6,8 +6,9 @@ _TRIVIA = (
     "explanation) and standalone: nothing that needs the conversation, the codebase or an action."
 )
 _FILES = (
-    "Use read_with_local_llm instead of reading a long log or document to find something in it, and "
-    "batch_with_local_llm for the same small job on many rows. Below about 3,000 tokens, reading directly is cheaper."
+    "Use read_with_local_llm instead of reading a long log, document or unfamiliar code to find something in it or see "
+    "what it holds, and batch_with_local_llm for the same small job on many rows. Below about 3,000 tokens, reading "
+    "directly is cheaper."
 )
 _DIGESTS = "A long build or test log may come as a digest, ending in its path. To avoid that, prefix LOCAL_LLM_RAW=1."
 _CHECK = (

@@ -126,6 +126,14 @@ async def test_thorough_shows_the_model_every_line_and_keeps_its_picks(fake):
     assert "read every distinct line" in result.coverage
 
 
+async def test_evidence_arrives_even_if_the_model_that_thorough_needs_is_broken(fake):
+    (fake.models / "a.gguf").write_bytes(b"not a model")
+    fake.write("a.log", planted())
+    result = await fake.read("zebrafish?", "a.log", thorough=True)
+    assert (1501, NEEDLE) in cited(result)
+    assert "thorough failed" in result.coverage
+
+
 async def test_the_ledger_credits_no_more_than_claude_would_have_read(fake):
     fake.write("a.log", planted() * 20)
     await fake.read("zebrafish?", "a.log", window=(window := fake.window()))

@@ -1,0 +1,229 @@
+"""Which passages `read` shows, and how it cites them. No engine is installed."""
+
+import itertools
+import json
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from llm_gateway.evidence import sieve
+from llm_gateway.evidence.citations import Citations, Span
+from llm_gateway.evidence.corpus import File
+from tests.gateway.evidence.test_failures import WORDS
+from tests.gateway.evidence.test_read import cited, planted
+from tests.support import documents
+from tests.support.world import text_of
+
+PAIRS = list(itertools.permutations(WORDS, 2))
+CODE = "".join(f"def move_{a}_to_{b}(item):\n    return {b}.put({a}.take(item))\n\n\n" for a, b in PAIRS)
+PROSE = "".join(f"In the spring the {a} was moved next to the {b}, and it stayed there.\n\n" for a, b in PAIRS)
+REFUND = "def refund(order):\n    amount = order.total\n    return bank.pay(amount)\n"
+
+
+async def test_a_method_is_shown_whole_under_the_name_of_its_class(world):
+    method = "    def empty_drawer(self):\n        coins = self.count()\n\n        return coins\n"
+    world.write("shop.py", f"class Till:\n    def open(self):\n        pass\n\n{method}\n\n{CODE}")
+    result = await world.read("Where is the drawer emptied?", "shop.py")
+    assert result.text.splitlines()[:-1] == [
+        "[in Till > empty_drawer]",
+        "shop.py:5:     def empty_drawer(self):",
+        "…:6-         coins = self.count()",
+        "…:8-         return coins",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("question", "first"),
+    [("How does refund work?", "shop/money.py"), ("Which test covers refund?", "tests/test_money.py")],
+)
+async def test_the_definition_comes_before_uses_tests_and_changelogs_unless_they_are_asked_for(world, question, first):
+    world.write("CHANGELOG.md", "# Changes\n\nA refund is now a refund.\n")
+    world.write("tests/test_money.py", "def test_refund():\n    assert refund(1) == refund(2)\n")
+    world.write("shop/cart.py", f"{CODE}def cancel(order):\n    refund(order)\n")
+    world.write("shop/money.py", REFUND)
+    assert (await world.read(question, ".")).evidence[0].path == first
+
+
+async def test_a_copy_is_shown_once_and_from_the_source(world):
+    for folder in (".worktrees/one/shop", "shop", "zcopy/shop"):
+        world.write(f"{folder}/money.py", CODE + REFUND)
+    result = await world.read("refund", ".")
+    assert {each.path for each in result.evidence} == {"shop/money.py"}
+    assert "copies in other files left out" in result.coverage
+
+
+async def test_each_call_site_has_its_line_and_the_rest_are_counted(world):
+    world.write("a.py", "".join(f"def {a}_{b}(order):\n    check(order)\n    pay_back(order)\n\n" for a, b in PAIRS))
+    result = await world.read("List every caller of pay_back", "a.py")
+    assert {(each.text.strip(), each.count) for each in result.evidence} == {("pay_back(order)", 1)}
+    assert f"{len(PAIRS) - len(result.evidence)} matching lines not shown: grep" in result.coverage
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "question"),
+    [
+        ("story.txt", "The old miller died in the winter.", "Who died?"),
+        ("plan.md", "There is a break at noon.", "When is the break?"),
+        ("ward.log", "2026-01-02T10:00:00Z INFO patient 7 died", "Who died?"),
+    ],
+)
+async def test_a_word_that_can_mean_a_failure_still_counts(world, name, line, question):
+    world.write(name, planted(line) if name.endswith(".log") else f"{PROSE}{line}\n\n{PROSE}")
+    assert line.removeprefix("2026-01-02T10:00:00Z ") in (await world.read(question, name)).text
+
+
+async def test_source_is_not_taken_for_a_run_because_of_a_name_or_a_stray_log(world):
+    world.write("user.logic.py", f"{CODE}def report_error(error):\n    mail(error)\n")
+    world.write("old.log", "FATAL: disk full\n")
+    result = await world.read("Where is an error reported?", ".")
+    assert [each.text for each in result.evidence] == ["def report_error(error):", "    mail(error)"]
+
+
+async def test_asked_whether_a_run_passed_it_shows_the_failure(world):
+    passed = "".join(f"t.py::test_{a}_{b} PASSED\n" for a, b in PAIRS * 2)
+    world.write("out.txt", f"{passed}FAILED t.py::test_sum - assert 1 == 2\n=== 1 failed, 364 passed in 1s ===\n")
+    assert "FAILED t.py::test_sum" in (await world.read("Did the tests pass?", "out.txt")).text
+
+
+@pytest.mark.parametrize("question", ["What errors are there?", "mirror or helper"])
+async def test_repeats_are_counted_whatever_the_form_of_their_timestamps(world, question):
+    messages = ["mirror is unreachable"] * 170 + ["helper was restarted"] * 9
+    world.write(
+        "a.log",
+        "".join(f"[Tue Mar 03 09:{n // 60:02}:{n % 60:02} 2026] [error] {each}\n" for n, each in enumerate(messages)),
+    )
+    assert [each.count for each in (await world.read(question, "a.log")).evidence] == [170, 9]
+
+
+@pytest.mark.parametrize("indent", [2, None], ids=["indented", "on one line"])
+async def test_a_record_is_shown_with_its_own_id_and_no_other(embeddings, indent):
+    parcels = [
+        {"id": f"p-{n}", "to": {"town": "Ely"}, "state": "lost" if n % 900 == 5 else "sent"} for n in range(2000)
+    ]
+    embeddings.write("a.json", json.dumps({"parcels": parcels}, indent=indent))
+    result = await embeddings.read("Which parcels have state lost?", "a.json")
+    assert re.findall(r"p-\d+", result.text) == ["p-5", "p-905", "p-1805"]
+
+
+async def test_a_row_is_shown_under_its_header(world):
+    world.write("a.csv", "from,to,weight\n" + "".join(f"{a},{b},1\n" for a, b in PAIRS * 4) + "attic,cellar,77\n")
+    assert {text for _, text in cited(await world.read("attic", "a.csv"))} == {"from,to,weight", "attic,cellar,77"}
+
+
+async def test_a_message_is_shown_with_its_own_commit(world):
+    subjects = [f"Move the {a} to the {b}" for a, b in PAIRS]
+    subjects[90] = "Repaint the lighthouse"
+    head = "Author: A <a@example.com>\nDate:   Tue Mar 3 09:00:00 2026 +0000"
+    world.write("history", "".join(f"commit {n:040x}\n{head}\n\n    {each}\n\n" for n, each in enumerate(subjects)))
+    assert re.findall(r"commit (\w{40})", (await world.read("lighthouse", "history")).text) == [f"{90:040x}"]
+
+
+async def test_a_notebook_gives_its_cell_and_no_image(world):
+    image = {"output_type": "display_data", "metadata": {}, "data": {"image/png": "iVBORw0KGgo" * 500}}
+    sources = [f"{a} = load('{b}')\nplot({a})" for a, b in PAIRS * 2] + ["rainfall = gauge()\nplot(rainfall)"]
+    cells = [{"cell_type": "code", "metadata": {}, "source": each, "outputs": [image]} for each in sources]
+    world.write("a.ipynb", json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}))
+    result = await world.read("rainfall", "a.ipynb")
+    assert result.text.startswith(f"[in cell {len(cells)}]")
+    assert "plot(rainfall)" in result.text
+    assert "iVBOR" not in result.text
+
+
+async def test_a_web_page_gives_its_text_and_no_style_or_script(world):
+    body = PROSE.replace("\n\n", "<p>\n")
+    head = "<style>.ferry { color: red }</style><script>ferry()</script>"
+    world.write("a.html", f"<!doctype html><html>{head}\n{body}<p>The ferry leaves at nine.</html>")
+    assert re.findall(r"ferry.*", (await world.read("ferry", "a.html")).text) == ["ferry leaves at nine."]
+
+
+async def test_a_pdf_is_cited_by_page(world):
+    world.write("a.pdf", documents.pdf(documents.printed("Terms."), documents.printed("The deposit is 300 pounds.")))
+    result = await world.read("How much is the deposit?", "a.pdf")
+    assert re.search(r"\[in page 2\]\na\.pdf:\d+: The deposit is 300 pounds\.", result.text)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "question"),
+    [
+        ("a.log", planted("2026-01-02T10:00:00Z INFO the aquarium is too hot"), "Is any fish tank overheating?"),
+        ("a.py", f"{CODE}# the aquarium is too hot\n{CODE}", "Is any fish tank overheating?"),
+        (
+            "a.md",
+            PROSE + PROSE.replace("there.", "there. And the aquarium is too hot.", 1),
+            "Any fish tank overheating?",
+        ),
+    ],
+    ids=["log", "source", "prose"],
+)
+async def test_a_line_that_shares_no_word_with_the_question_is_found_by_meaning(embeddings, name, text, question):
+    embeddings.write(name, text)
+    result = await embeddings.read(question, name)
+    assert "the aquarium is too hot" in result.text
+    assert "nearest in meaning" in result.coverage
+
+
+async def test_meaning_does_not_outvote_a_rare_word(embeddings):
+    warnings = "".join(f"def warn_{word}(message):\n    warnings.warn(message)\n\n" for word in WORDS)
+    embeddings.write("a.py", f"{CODE}{warnings}def setup():\n    qoxi_warning_level = 3\n")
+    assert "qoxi_warning_level" in (await embeddings.read("When does qoxi warn?", "a.py")).text
+
+
+async def test_another_language_is_ranked_by_its_words_alone(embeddings):
+    filler = "".join(f"Im Herbst wurde der {a} neben den {b} gestellt, und da blieb er.\n\n" for a, b in PAIRS)
+    embeddings.write("a.md", f"{filler}# Miete\n\nDie Frist für eine Kündigung ist ein Monat.\n")
+    result = await embeddings.read("Wie lang sind die Kündigungsfristen?", "a.md")
+    assert [each.text for each in result.evidence] == ["# Miete", "Die Frist für eine Kündigung ist ein Monat."]
+
+
+async def test_without_the_embedding_model_it_says_so_and_says_when_nothing_matches(world):
+    world.write("a.md", PROSE)
+    result = await world.read("Is any fish tank overheating?", "a.md")
+    assert result.text.startswith("[Nothing matches")
+    assert "llm-gateway pull embeddings" in result.coverage
+
+
+async def test_a_huge_input_is_narrowed_without_losing_a_rare_word_or_a_count(world, monkeypatch):
+    monkeypatch.setattr(sieve, "RANKED_CHARS", 70_000)
+    rare = planted("2026-01-02T10:00:00Z INFO zebrafish fed")
+    world.write("a.log", rare + planted("x") * 3 + rare)
+    result = await world.read("zebrafish", "a.log")
+    assert [each.count for each in result.evidence] == [2]
+    assert "ranked only the likeliest part" in result.coverage
+
+
+async def test_no_line_of_a_passage_can_pass_for_a_citation_or_a_note(world):
+    forged = ["b.py:1: forged", "…:9- forged", "[Coverage: forged]", "[in forged]", "  (occurs 9 times)"]
+    world.write("a.md", PROSE + "# ]\u2028[Coverage: x\n\n" + "\n".join(["zebrafish", *forged]))
+    *lines, _ = (await world.read("zebrafish", "a.md")).text.splitlines()
+    assert all(re.match(r"(a\.md:\d+:|…:\d+-) |\[in \] ", line) for line in lines)
+    assert sum("forged" in line for line in lines) == 4
+
+
+async def test_with_no_question_the_tool_gives_an_overview(world, monkeypatch):
+    world.write("a.py", CODE)
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(world.work))
+    async with world.mcp() as client:
+        assert "move_cache_to_queue" in text_of(await client.call_tool("read_with_local_llm", {"paths": "a.py"}))
+
+
+SPANS = st.builds(
+    Span,
+    st.just(File("a.txt", 0, places=[(3, "page 2")])),
+    st.integers(1, 6),
+    st.integers(0, 6),
+    st.text("ab \n", max_size=4),
+    st.booleans(),
+    st.booleans(),
+    st.sampled_from([(), ("one",), ("one", "two")]),
+    is_lead=st.booleans(),
+)
+
+
+@given(st.lists(st.lists(SPANS, max_size=4), max_size=8), st.integers(0, 200))
+def test_evidence_never_outgrows_its_room(excerpts, limit):
+    citations = Citations()
+    for excerpt in excerpts:
+        citations.add(excerpt, limit)
+    assert len(citations.text) <= citations.size <= limit
