@@ -1,4 +1,4 @@
-"""How many threads the engine should use."""
+"""How many threads a model should be given."""
 
 import os
 import sys
@@ -11,11 +11,18 @@ import psutil
 CGROUPS, OWN_CGROUP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
+def usable() -> int:
+    return min([_physical(), *_limits()])
+
+
 def thread_flags() -> tuple[str, ...]:
     """The engine starts a thread for each core of the machine. They wait for each other by spinning, so where a
     container or an affinity mask allows fewer, it crawls."""
-    allowed = min(_limits(), default=None)
-    return ("--threads", str(allowed)) if allowed and allowed < (psutil.cpu_count(logical=False) or 1) else ()
+    return ("--threads", str(allowed)) if (allowed := usable()) < _physical() else ()
+
+
+def _physical() -> int:
+    return psutil.cpu_count(logical=False) or 1
 
 
 def _limits() -> Iterator[int]:

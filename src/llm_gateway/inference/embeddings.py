@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import psutil
 from numpy.typing import NDArray
 
 from llm_gateway_supervisor import cores
@@ -33,12 +32,6 @@ def load(settings: Settings) -> "Embedder | None":
         return _loaded.get(folder)
 
 
-def _usable_cores() -> int:
-    """As many as the engine is given."""
-    flags = cores.thread_flags()
-    return int(flags[-1]) if flags else psutil.cpu_count(logical=False) or 1
-
-
 class Embedder:
     """Runs each text by itself, one on each core. Any number of threads may call it at once.
 
@@ -59,7 +52,7 @@ class Embedder:
         weights = embedding.WEIGHTS.path(folder).read_bytes()  # It takes no path that is not UTF-8.
         self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
         self._tokenizer = Tokenizer.from_file(embedding.TOKENIZER.path(folder)).compile()
-        self._threads = _usable_cores()
+        self._threads = cores.usable()
 
     def embed(self, texts: Sequence[str], *, max_tokens: int = 256) -> NDArray[np.float32]:
         """A row of length 1 for each text, from its first `max_tokens` tokens. Time goes by the tokens read."""

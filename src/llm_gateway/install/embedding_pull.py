@@ -27,7 +27,7 @@ class EmbeddingPull:
             for part in embedding.lacking(self.folder):
                 self._fetch(part, progress)
 
-    def _fetch(self, part: embedding.Part, progress: Progress) -> None:
+    def _fetch(self, part: embedding.ModelFile, progress: Progress) -> None:
         note = f"downloading {self.description} ({human(part.size)})"
         file = hub.RemoteFile(
             embedding.REPOSITORY, part.remote_path, part.size, part.sha256, part.sha256, embedding.REVISION

@@ -14,7 +14,7 @@ WITHOUT_IT = f"Until you run `llm-gateway pull {NAME}`, `read` matches by words 
 
 
 @dataclass(frozen=True)
-class Part:
+class ModelFile:
     remote_path: str
     size: int
     sha256: str
@@ -30,10 +30,10 @@ class Part:
             return False
 
 
-WEIGHTS = Part(
+WEIGHTS = ModelFile(
     "onnx/model_quantized.onnx", 22_972_370, "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
 )
-TOKENIZER = Part("tokenizer.json", 711_661, "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0")
+TOKENIZER = ModelFile("tokenizer.json", 711_661, "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0")
 PARTS = (WEIGHTS, TOKENIZER)
 
 
@@ -41,6 +41,6 @@ def folder_of(settings: Settings) -> Path:
     return settings.models_dir / FOLDER_NAME
 
 
-def lacking(folder: Path) -> list[Part]:
+def lacking(folder: Path) -> list[ModelFile]:
     """What is missing or damaged."""
     return [part for part in PARTS if not part.is_whole(folder)]

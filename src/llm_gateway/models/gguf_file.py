@@ -65,7 +65,7 @@ def stub(architecture: str) -> bytes:
     return (start + string(_ARCHITECTURE) + struct.pack("<I", _STRING) + string(architecture)).ljust(256, b"\0")
 
 
-class _Parser:
+class _HeaderReader:
     def __init__(self, data: mmap.mmap) -> None:
         self.data = data
         self.position = 8  # Past the magic and the version.
@@ -99,6 +99,6 @@ class _Parser:
 
 
 @contextmanager
-def _parsing(path: Path) -> Iterator[_Parser]:
+def _parsing(path: Path) -> Iterator[_HeaderReader]:
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        yield _Parser(data)
+        yield _HeaderReader(data)

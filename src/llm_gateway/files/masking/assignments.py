@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from . import names
-from .names import Kind
+from .names import Secrecy
 from .values import is_generated, is_jumble, is_stand_in
 
 _SIGN = r"""(?:\\{0,7}["'])?\]?(?:: ?str(?:ing)?)?([ \t]{0,40}+(?:=>|:=|=(?![=~])|:(?!:))[ \t]{0,40}+|>)"""
@@ -55,13 +55,13 @@ def find(text: str) -> Iterator[tuple[int, int]]:
                     done = value.end()
 
 
-def _form_of_secret(text: str, at: int, before: str, name: str, sign: str, kind: Kind) -> re.Pattern[str] | None:
+def _form_of_secret(text: str, at: int, before: str, name: str, sign: str, kind: Secrecy) -> re.Pattern[str] | None:
     """The pattern that takes the value at that position, if it is a secret."""
 
     def glance(form: re.Pattern[str]) -> re.Match[str] | None:
         return form.match(text, at, at + _GLANCE)
 
-    if kind is Kind.COOKIES:
+    if kind is Secrecy.COOKIES:
         return _COOKIES if ":" in sign else None
     if sign == ">":
         found = glance(_ELEMENT) if before.endswith("<") else None
@@ -95,7 +95,7 @@ def _form_of_secret(text: str, at: int, before: str, name: str, sign: str, kind:
     return _BARE if _WORD_AND_NUMBER.fullmatch(value) else None
 
 
-def _is_secret(value: str, kind: Kind) -> bool:
+def _is_secret(value: str, kind: Secrecy) -> bool:
     if is_stand_in(value) or _PLACE.fullmatch(value):
         return False
-    return kind is Kind.SECRET or is_generated(value)
+    return kind is Secrecy.SECRET or is_generated(value)

@@ -26,7 +26,7 @@ _ONLY_ABOUT_ONE = re.compile(
 )
 
 
-class Kind(Enum):
+class Secrecy(Enum):
     SECRET = auto()
     PERHAPS = auto()
     """Only if the value looks generated."""
@@ -34,15 +34,15 @@ class Kind(Enum):
 
 
 @lru_cache(4096)
-def kind_of(name: str, *, is_constant: bool) -> Kind | None:
+def kind_of(name: str, *, is_constant: bool) -> Secrecy | None:
     """`is_constant` is for a name that is set as in source code, where most tokens are a parser's."""
     words = " ".join(_WORDS.findall(name)).lower()
     if _ONLY_ABOUT_ONE.search(words) or name.startswith(("test_", "Test")):
         return None
     if _SECRET.search(words) or name == "Pwd" or (name.isupper() and _SECRET_IN_CAPITALS.search(words)):
-        return Kind.SECRET
+        return Secrecy.SECRET
     if name.isupper() and name.endswith("TOKEN"):
-        return Kind.PERHAPS if is_constant else Kind.SECRET
+        return Secrecy.PERHAPS if is_constant else Secrecy.SECRET
     if _PERHAPS.search(words) or (name.isupper() and _PERHAPS_IN_CAPITALS.search(words)):
-        return Kind.PERHAPS
-    return Kind.COOKIES if words in ("cookie", "set cookie", "http cookie") else None
+        return Secrecy.PERHAPS
+    return Secrecy.COOKIES if words in ("cookie", "set cookie", "http cookie") else None
