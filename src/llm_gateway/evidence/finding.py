@@ -11,7 +11,7 @@ from .citations import Citations, Excerpt, Span, count_repeats
 from .corpus import Corpus, File
 from .intent import Intent
 from .passages import kinds_of
-from .search import Hit, Outcome, search
+from .search import Hit, Retrieval, search
 
 if TYPE_CHECKING:
     from ..inference.embeddings import Embedder
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _LINE_WIDTH = 300
 _SUBSTANTIAL = 12
 _MOST_MISSES = 30
+_MOST_LEADS = 3
 
 Offer = Sequence[Excerpt]
 """The same evidence at several lengths, longest first."""
@@ -41,24 +42,24 @@ def find(
 ) -> Finding:
     """`room` is for the evidence and the account together. `picks` are the chat model's, best first."""
     kinds = kinds_of(corpus)
-    run = runs.output_in(corpus, kinds, progress) if intent.may_be_about_failure else None
-    if run and not intent.asks_why and 2 * run.corpus.lines < corpus.lines:
-        run = None  # A stray log does not make "where are errors handled?" a question about a run.
-    searched = search(corpus, kinds, intent, intent.subject_in_a_run if run else intent.subject, embedder, progress)
+    run = runs.asked_about(corpus, kinds, intent, progress)
+    subject = intent.subject_in_a_run if run and run.census.causes else intent.subject
+    searched = search(corpus, kinds, intent, subject, embedder, progress)
+
     most = corpus.positions
     width = room // 2
     room -= len(_account(searched, most * bool(searched.matches), len(picks), width))
 
-    logs = {file.name for file in run.corpus.files} if run else set()
+    logs = {file.name for file in run.corpus.files} & {f.name for f in kinds if kinds[f] is Kind.LOG} if run else set()
     sources: list[list[Offer]] = []
     if run:
         in_logs = [hit for hit in searched.hits if hit.candidate.file.name in logs]
         matches = [(span, hit.score) for hit in in_logs for span in hit.matching]
         sources.append([[excerpt] for excerpt in runs.explain(run, matches, room, with_times=intent.about_time)])
-    shower = _Shower(corpus, kinds, intent, min(_LINE_WIDTH, room // 2))
+    offers = _Offers(corpus, kinds, intent, min(_LINE_WIDTH, room // 2), searched.is_listing)
     sources += [
-        [offer for hit in searched.hits if hit.candidate.file.name not in logs for offer in shower.offers(hit)],
-        [[[shower.alone(span)]] for span in searched.sentences],
+        [offer for hit in searched.hits if hit.candidate.file.name not in logs for offer in offers.of(hit)],
+        [[[offers.alone(span)]] for span in searched.sentences],
         [[[pick if kinds[pick.file] is Kind.LOG else pick._replace(repeat_key=None)]] for pick in picks],
     ]
     sources = list(filter(None, sources))
@@ -69,12 +70,12 @@ def find(
         _fill(citations, source, citations.size + room // len(sources))
     for source in sources if sources[1:] else ():
         _fill(citations, source, room)
-    not_shown = {(span.file, span.number) for span in searched.matches if not citations.has_line(shower.keyed(span))}
+    not_shown = {(span.file, span.number) for span in searched.matches if not citations.has_line(offers.keyed(span))}
     picks_not_shown = {(pick.file, pick.number) for pick in picks if not citations.shows(pick)}
     return Finding(citations, _account(searched, len(not_shown), len(picks_not_shown), width))
 
 
-def _account(searched: Outcome, not_shown: int, picks_not_shown: int, width: int) -> str:
+def _account(searched: Retrieval, not_shown: int, picks_not_shown: int, width: int) -> str:
     lines = "1 matching line" if not_shown == 1 else f"{not_shown:,} matching lines"
     notes = {
         f"{picks_not_shown:,} of its picks did not fit in max_chars": picks_not_shown,
@@ -96,20 +97,21 @@ def _fill(citations: Citations, offers: Sequence[Offer], limit: int) -> None:
 
 
 @dataclass(frozen=True)
-class _Shower:
-    """Turns hits into lines to show."""
+class _Offers:
+    """Turns hits into the lines to show."""
 
     corpus: Corpus
     kinds: dict[File, Kind]
     intent: Intent
     width: int
+    is_listing: bool
 
-    def offers(self, hit: Hit) -> Iterator[Offer]:
+    def of(self, hit: Hit) -> Iterator[Offer]:
         brief = [self.alone(span) for span in hit.matching]
-        if self.intent.about_uses and hit.candidate.kind is Kind.CODE:
+        if self.is_listing:
             yield from ([[span]] for span in brief)
             return
-        leads = {span.at for span in hit.matching}
+        leads = {span.at for span in hit.matching[:_MOST_LEADS]}
         first, *rest = hit.candidate.lines()
         whole = [self.keyed(first), *(span._replace(is_lead=span.at in leads) for span in rest)]
         if hit.candidate.kind is Kind.TABLE and first.number > 1:

@@ -23,17 +23,22 @@ _TIME = re.compile(
     r"\b(?:when|times?|timestamps?|dates?|how long|wann|quand|cuándo|когда)\b|\d:\d\d|\d{4}-\d\d|いつ|何时|时间"
 )
 _USES = re.compile(
-    r"\b(?:callers?|call sites?|usages?|uses of|references to|occurrences?"
-    r"|(?:who|what|that) (?:calls?|uses?|imports?)|(?:called|used|imported|referenced)(?: from| anywhere)?(?=\W*$))\b",
+    r"\b(?:callers?|call sites?|usages|uses of|references to|(?:who|what|which \w+) (?:calls?|uses?|imports?))\b"
+    r"|^where (?=.* (?:called|used|imported|referenced)\W*$)"
+    r"|(?<= )(?:called|used|imported|referenced) (?:from|anywhere)\b",
     re.IGNORECASE,
+)
+_OF_USE = re.compile(r"\b(?:called|used|imported|referenced)\W*$", re.IGNORECASE)
+_COMMAND = re.compile(
+    r"^\W*(?:please )?(?:describe|explain|find|give|list|show|summari[sz]e|tell) (?=\S)", re.IGNORECASE
 )
 
 
 @dataclass(frozen=True)
 class Intent:
     text: str
-    may_be_about_failure: bool
-    """It is, if it is asked of a run's output."""
+    names_failure: bool
+    """It is about one only if it is asked of a run's output."""
     asks_why: bool
     about_time: bool
     about_uses: bool
@@ -41,15 +46,19 @@ class Intent:
     @classmethod
     def parse(cls, text: str) -> "Intent":
         lower = folded(text)
-        asks_why = bool(_WHY.search(lower))
-        about_failure = asks_why or bool(_FAILURE.search(lower))
-        return cls(text, about_failure, asks_why, bool(_TIME.search(lower)), bool(_USES.search(text)))
+        found = (bool(pattern.search(lower)) for pattern in (_FAILURE, _WHY, _TIME, _USES))
+        return cls(text, *found)
 
     @property
     def subject(self) -> str:
-        """Of "callers of refund", it is "refund" that the text will hold."""
-        return _USES.sub(" ", self.text)
+        """Whose words are looked for."""
+        return _COMMAND.sub("", self.text)
+
+    @property
+    def what_is_used(self) -> str:
+        """Of "callers of refund", it is "refund" that the code will hold."""
+        return _OF_USE.sub("", _USES.sub(" ", self.subject))
 
     @property
     def subject_in_a_run(self) -> str:
-        return " ".join(word for word in self.text.split() if not _OF_ANY_RUN.fullmatch(word.strip("?!.,")))
+        return " ".join(word for word in self.subject.split() if not _OF_ANY_RUN.fullmatch(word.strip("?!.,")))

@@ -9,8 +9,8 @@ import Stemmer  # type: ignore[import-not-found]
 from bm25s import stopwords  # type: ignore[import-untyped]
 
 _ASKING = frozenset(
-    """also anything could describe explain every find give happen happened happens list many mention mentioned much
-    please said say says show something summarise summarize tell us whether whose would""".split()  # noqa: SIM905
+    """also anything could every happen happened happens many mention mentioned much please said say says something us
+    whether whose would""".split()  # noqa: SIM905
 )
 ENGLISH_STOPWORDS = frozenset(stopwords.STOPWORDS_EN_PLUS) | _ASKING
 _STOPWORDS = {"english": ENGLISH_STOPWORDS} | {
@@ -45,8 +45,13 @@ def language_of(question: str, prose: str) -> Language:
     def share(words: Counter[str], name: str) -> float:
         return sum(words[word] for word in words.keys() & _STOPWORDS[name]) / max(1, words.total())
 
-    name = max(_STOPWORDS, key=lambda name: share(asked, name) + share(read, name))
-    is_known = share(asked, name) or (
+    def in_question(name: str) -> float:
+        """One word may be chance: "requests per second" is not Italian."""
+        is_telling = name == "english" or not question.isascii() or len(asked.keys() & _STOPWORDS[name]) > 1
+        return share(asked, name) * is_telling
+
+    name = max(_STOPWORDS, key=lambda name: in_question(name) + share(read, name))
+    is_known = in_question(name) or (
         share(read, name) >= _LEAST_STOPWORDS if read.total() >= _TELLING_SAMPLE else question.isascii()
     )
     if not is_known:

@@ -1,6 +1,7 @@
 """Scores texts by how close they are to the question in meaning. Time goes by the text embedded, so it is rationed."""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,7 +65,8 @@ def _gist(candidate: Candidate) -> str:
     title = " ".join(candidate.passage.title[-2:])
     if candidate.kind is Kind.PROSE:
         return f"{title} {candidate.text}"
-    return _spoken(f"{title} {clean.bare(candidate.text)}")
+    module = PurePath(candidate.file.name).stem if candidate.kind is Kind.CODE else ""
+    return _spoken(f"{module} {title} {clean.bare(candidate.text)}")
 
 
 def _spoken(text: str) -> str:

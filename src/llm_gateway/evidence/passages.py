@@ -3,7 +3,7 @@
 import hashlib
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -90,11 +90,11 @@ def kinds_of(corpus: Corpus) -> dict[File, Kind]:
 
 
 def candidates(
-    corpus: Corpus, pages: Iterable[int], kinds: dict[File, Kind], progress: Progress
-) -> Sequence[Candidate]:
+    stretches: Iterable[tuple[File, Content]], kinds: dict[File, Kind], progress: Progress
+) -> list[Candidate]:
     found: list[Candidate] = []
-    for file, content in corpus.stretches(pages):
-        progress.count("splitting", file.start, corpus.positions)
+    for done, (file, content) in enumerate(stretches):
+        progress.count("splitting", done, None)
         stretch, row = Stretch(file, kinds[file], content), 0
         for passage in _apart(_split(content.text, file.text_name, stretch.kind), stretch):
             found.append(Candidate(stretch, passage, row))

@@ -14,7 +14,10 @@ from .failures import blocks
 from .failures.causes import Census
 from .failures.explanation import Explanation
 from .failures.signs import sign_of
+from .intent import Intent
+from .language import ENGLISH_STOPWORDS
 from .selection import FAILURE_WIDTH, Passage, Quote, Quoter, Ranking, grown, surroundings
+from .terms import words_of
 from .weights import SIGNS, Relevance, Weight
 
 _DOCUMENT = re.compile(r"\.(?:md|markdown|rst|adoc|tex|org)$", re.IGNORECASE)
@@ -27,21 +30,25 @@ class Run(NamedTuple):
     census: Census
 
 
-def output_in(corpus: Corpus, kinds: dict[File, Kind], progress: Progress) -> Run | None:
-    """The logs, and any plain text that has a failure in it. Code and documents speak of errors that never happened."""
+def asked_about(corpus: Corpus, kinds: dict[File, Kind], intent: Intent, progress: Progress) -> Run | None:
+    """The output that the question is about, if any. Code and documents speak of errors that never happened."""
 
     def survey(files: list[File]) -> Run:
         part = corpus.only(files)
         return Run(part, Census(part, lambda done: progress.count("scanning", done, len(part.pages))))
 
-    logs = [file for file, kind in kinds.items() if kind is Kind.LOG]
-    plain = [file for file, kind in kinds.items() if kind is Kind.PROSE and not _DOCUMENT.search(file.text_name)]
-    if not logs and not plain:
+    if not (intent.names_failure or intent.asks_why):
         return None
-    run = survey(logs + plain)
-    failed = {cause.file.name for cause in run.census.causes if SIGNS[cause.sign] > Weight.TELLING}
-    files = logs + [file for file in plain if file.name in failed]
-    return None if not files else run if len(files) == len(run.corpus.files) else survey(files)
+    logs = [file for file, kind in kinds.items() if kind is Kind.LOG]
+    if 2 * sum(file.lines for file in logs) > corpus.lines:
+        return survey(logs)
+    # A stray log does not make "where are errors handled?" or "why is it cached?" a question about a run.
+    is_about_nothing_else = ENGLISH_STOPWORDS.issuperset(words_of(intent.subject_in_a_run))
+    if not (is_about_nothing_else or (intent.names_failure and intent.asks_why)):
+        return None
+    plain = [file for file, kind in kinds.items() if kind is Kind.PROSE and not _DOCUMENT.search(file.text_name)]
+    failed = {cause.file.name for cause in survey(logs + plain).census.causes if SIGNS[cause.sign] > Weight.TELLING}
+    return survey([file for file in kinds if file.name in failed]) if failed else None
 
 
 def explain(run: Run, matches: Sequence[tuple[Span, float]], budget: int, *, with_times: bool) -> list[Excerpt]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain
 from pathlib import PurePath
 
 import numpy as np
@@ -27,6 +28,7 @@ from .words import Words
 _MOST_HITS = 1000
 _SENTENCES = 100
 _SURE_PLACES = 3
+_WORDS_OF_A_NAME = 2
 _SAMPLED_PAGES, _SAMPLE = 8, 2000
 _OWN_TEXT = 200  # A passage this long is not in two files by chance.
 
@@ -42,7 +44,7 @@ class Hit:
 
 
 @dataclass
-class Outcome:
+class Retrieval:
     hits: list[Hit] = field(default_factory=list)
     """Best first."""
     sentences: list[Span] = field(default_factory=list)
@@ -52,6 +54,8 @@ class Outcome:
     copies: int = 0
     is_partial: bool = False
     """Only the likeliest pages were ranked."""
+    is_listing: bool = False
+    """The places where a name is used are wanted, and not the code around them."""
     lacked_embedder: bool = False
 
 
@@ -62,43 +66,49 @@ def search(
     subject: str,
     embedder: Callable[[], Embedder | None],
     progress: Progress,
-) -> Outcome:
+) -> Retrieval:
     """`subject` is the part of the question whose words are looked for."""
     language = language_of(intent.text, _prose_sample(corpus, kinds))
-    if not (terms := Terms(subject, language)):
-        return Outcome()
-    standing = cache(Standing(intent.text).of)
+    is_code = 3 * sum(file.lines for file in kinds if kinds[file] is Kind.CODE) > corpus.lines
+    used = Terms(intent.what_is_used, language)
+    is_listing = is_code and intent.about_uses and bool(used.names or 0 < len(used) <= _WORDS_OF_A_NAME)
+    if not (terms := used if is_listing else Terms(subject, language)):
+        return Retrieval()
+    standing = cache(Standing(intent.text, among_code=is_code).of)
     pages = sieve.best_pages(corpus, terms.roots, [standing(page.file.name) for page in corpus.pages], progress)
-    found = passages.candidates(corpus, pages, kinds, progress)
+    rest = [at for at in sorted({*range(len(corpus.pages))} - {*pages}) if kinds[corpus.pages[at].file] is Kind.LOG]
+    stretches = chain(corpus.stretches(pages), sieve.other_messages(corpus, rest, progress))
+    found = passages.candidates(stretches, kinds, progress)
     candidates, copied = _originals(found if intent.about_time else _without_repeats(found), standing)
     if not candidates:
-        return Outcome()
+        return Retrieval()
     words = Words(candidates, terms, progress, with_times=intent.about_time)
-    outcome = Outcome(is_partial=len(pages) < len(corpus.pages))
+    retrieval = Retrieval(is_partial=len(pages) < len(corpus.pages))
     factors = np.array([standing(each.file.name) for each in candidates])
-    if not intent.about_uses:
-        factors *= _definitions(candidates, terms, words, intent)
+    is_match = words.shares >= max(words.shares.max() * Relevance.MATCH, 1e-9)
 
-    scores = words.scores.copy()
-    if language.is_english and not (intent.about_uses and words.shares.any()):
-        if loaded := embedder():
-            scores += _by_meaning(Meaning(loaded, intent.text, progress), candidates, words, factors, outcome)
-        outcome.lacked_embedder = not loaded
-    scores = _with_neighbours(scores * factors, candidates)
-    # Meaning must not outvote the one passage that has the question's rare words.
-    if words.shares.any():
-        fullest = np.lexsort((scores, words.shares * np.minimum(factors, 1)))[-1]
-        scores[fullest] = max(
-            scores[fullest], np.sort(scores)[-_SURE_PLACES:][0], scores.max() * Relevance.WORTH_SHOWING
-        )
-    outcome.hits = [
+    if is_listing and is_match.any():
+        retrieval.is_listing = True
+        scores = factors * is_match
+    else:
+        factors *= _definitions(candidates, terms, words)
+        scores = words.scores
+        if language.is_english and (loaded := embedder()):
+            closeness, retrieval.sentences = _by_meaning(
+                Meaning(loaded, intent.text, progress), candidates, words, factors
+            )
+            scores = scores + closeness * (Relevance.MEANING_OF_CODE if is_code else Relevance.MEANING)
+        else:
+            retrieval.lacked_embedder = language.is_english
+        scores = _with_fullest(_with_neighbours(scores * factors, candidates), words.shares * np.minimum(factors, 1))
+    retrieval.hits = [
         Hit(candidates[index], score, words.matching(index, candidates[index]))
         for index, score in _best(scores, candidates)
     ]
-    for index in np.flatnonzero(words.shares >= max(words.shares.max() * Relevance.MATCH, 1e-9)).tolist():
-        outcome.matches += words.matching(index, candidates[index])
-        outcome.copies += copied[candidates[index]]
-    return outcome
+    for index in np.flatnonzero(is_match).tolist():
+        retrieval.matches += words.matching(index, candidates[index])
+        retrieval.copies += copied[candidates[index]]
+    return retrieval
 
 
 def _prose_sample(corpus: Corpus, kinds: dict[File, Kind]) -> str:
@@ -134,7 +144,7 @@ def _originals(
     return kept, copies
 
 
-def _definitions(candidates: list[Candidate], terms: Terms, words: Words, intent: Intent) -> Scores:
+def _definitions(candidates: list[Candidate], terms: Terms, words: Words) -> Scores:
     """A factor for each passage: more, the more of the question is in the name that it defines."""
     factors = np.ones(len(candidates))
     for index, each in enumerate(candidates):
@@ -144,14 +154,15 @@ def _definitions(candidates: list[Candidate], terms: Terms, words: Words, intent
     return factors
 
 
-def _by_meaning(near: Meaning, candidates: list[Candidate], words: Words, factors: Scores, outcome: Outcome) -> Scores:
-    """Only the likeliest passages are embedded. The rest get nothing."""
+def _by_meaning(near: Meaning, candidates: list[Candidate], words: Words, factors: Scores) -> tuple[Scores, list[Span]]:
+    """Only the likeliest passages are embedded. The rest get nothing. Also the sentences that are worth showing."""
+    sentences = []
     likeliest: list[int] = np.argsort(-words.scores * factors, kind="stable").tolist()
     if words.shares.max() < Relevance.WEAK_WORDS and (nearest := near.nearest_sentences(candidates)):
         nearest = sorted(nearest, key=lambda each: -each[0] * factors[each[1]])[:_SENTENCES]
         least = max(Relevance.UNRELATED, nearest[0][0] * Relevance.WORTH_SHOWING)
         nearest = [each for each in nearest if each[0] >= least]
-        outcome.sentences = [span for _, _, span in nearest]
+        sentences = [span for _, _, span in nearest]
         likeliest = [index for _, index, _ in nearest[: meaning.PASSAGES // 4]] + likeliest
     alike: dict[str, list[int]] = {}
     for index in likeliest[: _MOST_HITS * 10]:
@@ -160,11 +171,8 @@ def _by_meaning(near: Meaning, candidates: list[Candidate], words: Words, factor
     scores = np.zeros(len(candidates))
     closeness = near.of_passages([candidates[indices[0]] for indices in alike.values()])
     for indices, cosine in zip(alike.values(), closeness, strict=True):
-        is_code = candidates[indices[0]].kind is Kind.CODE
-        scores[indices] = (Relevance.MEANING_OF_CODE if is_code else Relevance.MEANING) * max(
-            0, cosine - Relevance.UNRELATED
-        )
-    return scores
+        scores[indices] = max(0, cosine - Relevance.UNRELATED)
+    return scores, sentences
 
 
 def _with_neighbours(scores: Scores, candidates: list[Candidate]) -> Scores:
@@ -173,6 +181,15 @@ def _with_neighbours(scores: Scores, candidates: list[Candidate]) -> Scores:
     before, after = np.append(0, scores[:-1] * is_joined), np.append(scores[1:] * is_joined, 0)
     gains: Scores = Relevance.NEIGHBOUR * np.maximum(0, np.maximum(before, after) - scores)
     return scores + gains
+
+
+def _with_fullest(scores: Scores, shares: Scores) -> Scores:
+    """Meaning must not outvote the passage that has the most of the question's rare words."""
+    if shares.any():
+        fullest = np.lexsort((scores, shares))[-1]
+        sure = max(np.sort(scores)[-_SURE_PLACES:][0], scores.max() * Relevance.WORTH_SHOWING)
+        scores[fullest] = max(scores[fullest], sure)
+    return scores
 
 
 def _best(scores: Scores, candidates: list[Candidate]) -> list[tuple[int, float]]:

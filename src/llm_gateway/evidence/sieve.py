@@ -2,27 +2,28 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..progress import Progress
 from . import clean
-from .corpus import Corpus
-from .oddities import odd_lines
+from .corpus import Content, Corpus, File
 
 RANKED_CHARS = 4_000_000
 
-_ODD_PAGES = 20
+_LINE_CHARS = 40  # A shorter line takes as long to rank.
+_MOST_SHAPES = 5000
 
 
 def best_pages(corpus: Corpus, roots: Sequence[str], standing: Sequence[float], progress: Progress) -> list[int]:
-    """Those whose best lines have the rarest of the `roots`, and those with a line unlike the rest. In order."""
-    if corpus.size <= RANKED_CHARS:
+    """Those whose best lines have the rarest of the `roots`, in order."""
+    if max(corpus.size, corpus.positions * _LINE_CHARS) <= RANKED_CHARS:
         return list(range(len(corpus.pages)))
     sizes, mixes = [], []
     lines_with = [0] * len(roots)
     for index, page in enumerate(corpus.pages):
         progress.count("scanning", index, len(corpus.pages))
-        sizes.append(len(text := clean.folded(page.text)))
+        text = clean.folded(page.text)
+        sizes.append(max(len(text), text.count("\n") * _LINE_CHARS))
         mixes.append(mix := _mixes(text, roots))
         for mask, count in mix.items():
             for term in _bits(mask):
@@ -35,13 +36,28 @@ def best_pages(corpus: Corpus, roots: Sequence[str], standing: Sequence[float], 
         best_line = max(sum(rarity[term] for term in terms) for terms in of_lines)
         return standing[index] * (best_line + sum(rarity[term] for term in set().union(*of_lines)))
 
-    chosen = set(list(dict.fromkeys(map(corpus.page_of, odd_lines(corpus))))[:_ODD_PAGES])
+    chosen: list[int] = []
     size = 0
     for index in sorted(range(len(sizes)), key=lambda index: (-worth(index), min(index, len(sizes) - 1 - index))):
-        if (size := size + sizes[index]) > RANKED_CHARS:
+        if (size := size + sizes[index]) > RANKED_CHARS and chosen:
             break
-        chosen.add(index)
+        chosen.append(index)
     return sorted(chosen)
+
+
+def other_messages(corpus: Corpus, pages: Iterable[int], progress: Progress) -> Iterator[tuple[File, Content]]:
+    """One line of each shape in those pages of logs, so that a rare message is ranked whatever its words."""
+    seen: set[str] = set()
+    for index in pages:
+        progress.count("scanning", index, len(corpus.pages))
+        page = corpus.pages[index]
+        shapes = clean.shape(page.text).split("\n")
+        for shape in sorted(set(shapes) - seen, key=shapes.index):
+            line = corpus.line(page.start + shapes.index(shape))
+            yield page.file, Content([line.number], line.raw)
+        seen.update(shapes)
+        if len(seen) > _MOST_SHAPES:
+            return
 
 
 def _mixes(text: str, roots: Sequence[str]) -> Counter[int]:

@@ -22,11 +22,14 @@ _ASIDES = [
         r"\b(?:worktree|vendor|third.party|node_modules|cop(?:y|ies)|backup|lock ?file|dependenc)",
     ),
 ]
+# A sentence is nearer to a question than code is, so the manual would otherwise hide the source.
+_MANUALS = r"\.(?:md|mdx|rst|adoc|txt)$", r"\b(?:doc|manual|readme|guide|how (?:do|can|to) (?:i|you|we)\b)"
 
 
 class Standing:
-    def __init__(self, question: str) -> None:
-        self._paths = [re.compile(paths, re.I) for paths, words in _ASIDES if not re.search(words, question, re.I)]
+    def __init__(self, question: str, *, among_code: bool = False) -> None:
+        asides = [*_ASIDES, _MANUALS] if among_code else _ASIDES
+        self._paths = [re.compile(paths, re.I) for paths, words in asides if not re.search(words, question, re.I)]
 
     def of(self, path: str) -> float:
         """A factor for a score. The tests of a copy count for less than either."""

@@ -48,7 +48,9 @@ class Terms:
         if self._joins_words:  # The text may have the parts apart.
             compounds = (word[: len(stem)] for stem, word in stems.items() if len(stem) > 2 * _INSIDE)
             phrases += [part for word in compounds for part in (word[:_INSIDE], word[-_INSIDE:])]
-        literals = [phrase for phrase in phrases if (phrase.strip() and phrase not in words) or _UNSPACED.match(phrase)]
+        literals = [
+            phrase for phrase in phrases if (phrase.strip() and phrase not in telling) or _UNSPACED.match(phrase)
+        ]
         keys = list(dict.fromkeys([*sorted(self.names), *stems, *literals]))[:MAX_TERMS]
         self._index = {key: index for index, key in enumerate(keys)}
         self._literals = [(key, index) for key, index in self._index.items() if key not in {*stems, *self.names}]

@@ -97,7 +97,7 @@ class Relevance:
     NEIGHBOUR = 0.5  # A piece of a function or paragraph gains this much of its distance to a better one beside it.
     SAME_SHAPE = 0.9  # A factor for each entry before it that differs only in numbers, so that others get a turn.
     WORTH_SHOWING = 0.5  # Of the best score. Claude pays for every line, so the budget is a limit and not a goal.
-    WEAK_WORDS = 0.6  # If no passage has this much of the question, the answer is probably in other words.
+    WEAK_WORDS = 0.7  # If no passage has this much of the question, the answer is probably in other words.
     MATCH = 0.75  # Of the most that any passage has of the question. From here it is counted if it is not shown.
 
     BESIDE_SIGNS = (

@@ -114,7 +114,7 @@ class _Job:
         return [span for _, span in sorted(ranked, key=lambda pair: pair[0])], f"; {note}"
 
     def _coverage(self, account: str) -> str:
-        room = min(400, self.query.max_chars // 6)
+        room = min(250, self.query.max_chars // 6)
         left_out = report.unread(self.corpus, room) + report.skipped(self.skipped, room)
         return f"[Coverage: {report.scanned(self.corpus)}{account}{left_out} | id {self.entry.id}]"
 

@@ -227,3 +227,28 @@ def test_evidence_never_outgrows_its_room(excerpts, limit):
     for excerpt in excerpts:
         citations.add(excerpt, limit)
     assert len(citations.text) <= citations.size <= limit
+
+
+async def test_a_rare_message_in_a_huge_log_is_found_by_meaning(embeddings, monkeypatch):
+    monkeypatch.setattr(sieve, "RANKED_CHARS", 70_000)
+    embeddings.write("a.log", planted("2026-01-02T10:00:00Z INFO the aquarium is too hot"))
+    assert "aquarium" in (await embeddings.read("Is any fish tank overheating?", "a.log")).text
+
+
+async def test_a_why_about_source_is_not_answered_from_a_stray_log(world):
+    world.write("a.py", CODE + REFUND)
+    world.write("old.log", "FATAL: disk full\n")
+    assert {each.path for each in (await world.read("Why does refund pay the bank?", ".")).evidence} == {"a.py"}
+    assert "FATAL: disk full" in (await world.read("Why did it fail?", ".")).text
+
+
+async def test_one_foreign_looking_word_does_not_change_the_language(world):
+    world.write("a.py", f"{CODE}def stop():\n    die()\n")
+    assert "die()" in (await world.read("die", "a.py")).text
+
+
+@pytest.mark.parametrize("question", ["Who calls refund?", "Where is refund used?", "Find all callers of `refund`"])
+async def test_uses_come_as_one_line_each_under_the_name_of_their_function(world, question):
+    world.write("a.py", f"{CODE}def cancel(order):\n    close(order)\n    refund(order)\n")
+    result = await world.read(question, "a.py")
+    assert [(each.within, each.text.strip()) for each in result.evidence] == [("cancel", "refund(order)")]
