@@ -87,8 +87,10 @@ class Citations:
         parts = self._spans.get(span.file.name, {}).get(span.number, ())
         return any(part.holds(span) for part in parts) or (span.file.name, span.repeat_key) in self._folded
 
-    def has_line(self, span: Span) -> bool:
-        return span.number in self._spans.get(span.file.name, ()) or self.shows(span)
+    def covers(self, span: Span) -> bool:
+        """A whole line counts even if it is shown shortened. A part of one, such as a record, must itself be there."""
+        is_whole = not (span.is_cut_before or span.is_cut_after)
+        return (is_whole and span.number in self._spans.get(span.file.name, ())) or self.shows(span)
 
     @property
     def evidence(self) -> list[Cited]:

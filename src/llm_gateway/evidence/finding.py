@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ..documents.passages import Kind
+from ..inference.embeddings import Embedder
 from ..progress import Progress
 from . import clean, runs
 from .citations import Citations, Excerpt, Span, count_repeats
@@ -13,11 +13,8 @@ from .intent import Intent
 from .passages import kinds_of
 from .search import Hit, Retrieval, search
 
-if TYPE_CHECKING:
-    from ..inference.embeddings import Embedder
-
 _LINE_WIDTH = 300
-_SUBSTANTIAL = 12
+_NAMES_WIDTH = 60
 _MOST_MISSES = 30
 _MOST_LEADS = 3
 
@@ -36,7 +33,7 @@ def find(
     corpus: Corpus,
     intent: Intent,
     room: int,
-    embedder: Callable[[], "Embedder | None"],
+    embedder: Callable[[], Embedder | None],
     progress: Progress,
     picks: Sequence[Span] = (),
 ) -> Finding:
@@ -46,11 +43,11 @@ def find(
     subject = intent.subject_in_a_run if run and run.census.causes else intent.subject
     searched = search(corpus, kinds, intent, subject, embedder, progress)
 
-    most = corpus.positions
     width = room // 2
-    room -= len(_account(searched, most * bool(searched.matches), len(picks), width))
+    room -= len(_account(searched, len(searched.matches) + bool(searched.matches), len(picks), width))
 
-    logs = {file.name for file in run.corpus.files} & {f.name for f in kinds if kinds[f] is Kind.LOG} if run else set()
+    explained = {file.name for file in run.corpus.files} if run else set()
+    logs = {file.name for file, kind in kinds.items() if kind is Kind.LOG} & explained
     sources: list[list[Offer]] = []
     if run:
         in_logs = [hit for hit in searched.hits if hit.candidate.file.name in logs]
@@ -70,17 +67,20 @@ def find(
         _fill(citations, source, citations.size + room // len(sources))
     for source in sources if sources[1:] else ():
         _fill(citations, source, room)
-    not_shown = {(span.file, span.number) for span in searched.matches if not citations.has_line(offers.keyed(span))}
+    not_shown = [span for span in searched.matches if not citations.covers(offers.keyed(span))]
     picks_not_shown = {(pick.file, pick.number) for pick in picks if not citations.shows(pick)}
     return Finding(citations, _account(searched, len(not_shown), len(picks_not_shown), width))
 
 
 def _account(searched: Retrieval, not_shown: int, picks_not_shown: int, width: int) -> str:
-    lines = "1 matching line" if not_shown == 1 else f"{not_shown:,} matching lines"
+    absent = clean.excerpt(clean.one_line(", ".join(searched.absent)), _NAMES_WIDTH, None)
+    matches = "1 match" if not_shown == 1 else f"{not_shown:,} matches"
     notes = {
         f"{picks_not_shown:,} of its picks did not fit in max_chars": picks_not_shown,
         "ranked only the likeliest part": searched.is_partial,
-        f"{'at least ' * searched.is_partial}{lines} not shown: grep lists them all": not_shown,
+        f"{'at least ' * searched.is_partial}{matches} not shown: grep lists them all": not_shown,
+        f"no file has {absent}": absent,
+        "few words matched, and there is too much text to search it all by meaning": searched.is_too_big_for_meaning,
         "copies in other files left out": searched.copies,
         "no word matched, so these are the nearest in meaning": searched.sentences and not searched.matches,
         "by words only: for meaning too, run `llm-gateway pull embeddings`": searched.lacked_embedder,
@@ -127,4 +127,4 @@ class _Offers:
         if self.kinds[span.file] is not Kind.LOG or span.is_cut_before or span.is_cut_after:
             return span
         key = (span.text if self.intent.about_time else clean.timeless(span.text)).strip()
-        return span._replace(repeat_key=key) if len(key) >= _SUBSTANTIAL else span
+        return span._replace(repeat_key=key)

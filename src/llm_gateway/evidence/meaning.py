@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import PurePath
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,13 @@ _TOKENS = 128
 _AT_ONCE = 256
 
 
+class Sentence(NamedTuple):
+    closeness: float
+    passage: int
+    """Its index among the candidates."""
+    span: Span
+
+
 class Meaning:
     def __init__(self, embedder: Embedder, question: str, progress: Progress) -> None:
         self._embedder, self._progress = embedder, progress
@@ -31,8 +39,8 @@ class Meaning:
     def of_passages(self, candidates: Sequence[Candidate]) -> NDArray[np.float32]:
         return self._closeness(list(map(_gist, candidates)))
 
-    def nearest_sentences(self, candidates: Sequence[Candidate]) -> list[tuple[float, int, Span]] | None:
-        """Each with its closeness and its passage's index, nearest first. None if there is too much text."""
+    def of_sentences(self, candidates: Sequence[Candidate]) -> list[Sentence] | None:
+        """Each distinct one. None if there is too much text."""
         distinct: dict[str, tuple[str, int, Span]] = {}
         shapes: set[str] = set()
         size = 0
@@ -47,10 +55,8 @@ class Meaning:
                     if (size := size + len(text)) > SENTENCE_CHARS:
                         return None
         closeness = self._closeness([text for text, _, _ in distinct.values()])
-        found = [
-            (float(near), index, span) for near, (_, index, span) in zip(closeness, distinct.values(), strict=True)
-        ]
-        return sorted(found, key=lambda each: -each[0])
+        pairs = zip(closeness.tolist(), distinct.values(), strict=True)
+        return [Sentence(near, index, span) for near, (_, index, span) in pairs]
 
     def _closeness(self, texts: Sequence[str]) -> NDArray[np.float32]:
         cosines = np.empty(len(texts), np.float32)

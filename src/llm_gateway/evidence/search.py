@@ -18,7 +18,7 @@ from .citations import Span
 from .corpus import Corpus, File
 from .intent import Intent
 from .language import language_of
-from .meaning import Meaning
+from .meaning import Meaning, Sentence
 from .passages import Candidate
 from .standing import Standing
 from .terms import Terms
@@ -57,6 +57,9 @@ class Retrieval:
     is_listing: bool = False
     """The places where a name is used are wanted, and not the code around them."""
     lacked_embedder: bool = False
+    is_too_big_for_meaning: bool = False
+    absent: list[str] = field(default_factory=list)
+    """The question's names that no file has."""
 
 
 def search(
@@ -84,6 +87,11 @@ def search(
         return Retrieval()
     words = Words(candidates, terms, progress, with_times=intent.about_time)
     retrieval = Retrieval(is_partial=len(pages) < len(corpus.pages))
+    retrieval.absent = [
+        name
+        for name in sorted(terms.names)
+        if not any(name in clean.folded(text) for page in corpus.pages for text in (page.file.name, page.text))
+    ]
     factors = np.array([standing(each.file.name) for each in candidates])
     is_match = words.shares >= max(words.shares.max() * Relevance.MATCH, 1e-9)
 
@@ -94,9 +102,11 @@ def search(
         factors *= _definitions(candidates, terms, words)
         scores = words.scores
         if language.is_english and (loaded := embedder()):
-            closeness, retrieval.sentences = _by_meaning(
-                Meaning(loaded, intent.text, progress), candidates, words, factors
-            )
+            near = Meaning(loaded, intent.text, progress)
+            nearest = _nearest(near, candidates, factors) if words.shares.max() < Relevance.WEAK_WORDS else []
+            retrieval.sentences = [each.span for each in nearest or ()]
+            retrieval.is_too_big_for_meaning = nearest is None
+            closeness = _closeness(near, candidates, scores * factors, nearest or [])
             scores = scores + closeness * (Relevance.MEANING_OF_CODE if is_code else Relevance.MEANING)
         else:
             retrieval.lacked_embedder = language.is_english
@@ -154,16 +164,21 @@ def _definitions(candidates: list[Candidate], terms: Terms, words: Words) -> Sco
     return factors
 
 
-def _by_meaning(near: Meaning, candidates: list[Candidate], words: Words, factors: Scores) -> tuple[Scores, list[Span]]:
-    """Only the likeliest passages are embedded. The rest get nothing. Also the sentences that are worth showing."""
-    sentences = []
-    likeliest: list[int] = np.argsort(-words.scores * factors, kind="stable").tolist()
-    if words.shares.max() < Relevance.WEAK_WORDS and (nearest := near.nearest_sentences(candidates)):
-        nearest = sorted(nearest, key=lambda each: -each[0] * factors[each[1]])[:_SENTENCES]
-        least = max(Relevance.UNRELATED, nearest[0][0] * Relevance.WORTH_SHOWING)
-        nearest = [each for each in nearest if each[0] >= least]
-        sentences = [span for _, _, span in nearest]
-        likeliest = [index for _, index, _ in nearest[: meaning.PASSAGES // 4]] + likeliest
+def _nearest(near: Meaning, candidates: list[Candidate], factors: Scores) -> list[Sentence] | None:
+    """The sentences that are worth showing, best first. None if there are too many to compare."""
+    if (sentences := near.of_sentences(candidates)) is None:
+        return None
+    best = max((each.closeness for each in sentences), default=0)
+    least = max(Relevance.UNRELATED, best * Relevance.WORTH_SHOWING)
+    worthwhile = [each for each in sentences if each.closeness >= least]
+    return sorted(worthwhile, key=lambda each: -each.closeness * factors[each.passage])[:_SENTENCES]
+
+
+def _closeness(near: Meaning, candidates: list[Candidate], by_words: Scores, nearest: list[Sentence]) -> Scores:
+    """Only the likeliest passages are embedded. The rest get nothing."""
+    likeliest = [each.passage for each in nearest[: meaning.PASSAGES // 4]]
+    if by_words.any():
+        likeliest += np.argsort(-by_words, kind="stable").tolist()
     alike: dict[str, list[int]] = {}
     for index in likeliest[: _MOST_HITS * 10]:
         if (shape := candidates[index].shape) in alike or len(alike) < meaning.PASSAGES:
@@ -172,7 +187,7 @@ def _by_meaning(near: Meaning, candidates: list[Candidate], words: Words, factor
     closeness = near.of_passages([candidates[indices[0]] for indices in alike.values()])
     for indices, cosine in zip(alike.values(), closeness, strict=True):
         scores[indices] = max(0, cosine - Relevance.UNRELATED)
-    return scores, sentences
+    return scores
 
 
 def _with_neighbours(scores: Scores, candidates: list[Candidate]) -> Scores:

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from llm_gateway.evidence import sieve
+from llm_gateway.evidence import meaning, sieve
 from llm_gateway.evidence.citations import Citations, Span
 from llm_gateway.evidence.corpus import File
 from tests.gateway.evidence.test_failures import WORDS
@@ -58,7 +58,7 @@ async def test_each_call_site_has_its_line_and_the_rest_are_counted(world):
     world.write("a.py", "".join(f"def {a}_{b}(order):\n    check(order)\n    pay_back(order)\n\n" for a, b in PAIRS))
     result = await world.read("List every caller of pay_back", "a.py")
     assert {(each.text.strip(), each.count) for each in result.evidence} == {("pay_back(order)", 1)}
-    assert f"{len(PAIRS) - len(result.evidence)} matching lines not shown: grep" in result.coverage
+    assert f"{len(PAIRS) - len(result.evidence)} matches not shown: grep" in result.coverage
 
 
 @pytest.mark.parametrize(
@@ -252,3 +252,23 @@ async def test_uses_come_as_one_line_each_under_the_name_of_their_function(world
     world.write("a.py", f"{CODE}def cancel(order):\n    close(order)\n    refund(order)\n")
     result = await world.read(question, "a.py")
     assert [(each.within, each.text.strip()) for each in result.evidence] == [("cancel", "refund(order)")]
+
+
+async def test_records_that_do_not_fit_are_counted_though_they_share_a_line(world):
+    world.write("a.json", json.dumps([{"id": f"p-{n}", "state": "sent" if n % 3 else "lost"} for n in range(900)]))
+    result = await world.read("lost", "a.json")
+    assert f"; {300 - result.text.count('lost')} matches not shown" in result.coverage
+
+
+async def test_it_says_when_a_name_is_nowhere(world):
+    world.write("a.py", CODE)
+    assert "no file has move_moon;" in (await world.read("Is move_moon like move_cache?", "a.py")).coverage
+
+
+async def test_text_about_something_else_is_not_offered_as_an_answer(embeddings, monkeypatch):
+    embeddings.write("a.py", CODE)
+    assert not (await embeddings.read("Who painted the Sistine Chapel?", "a.py")).evidence
+    monkeypatch.setattr(meaning, "SENTENCE_CHARS", 100)
+    result = await embeddings.read("Relocating goods?", "a.py")
+    assert not result.evidence
+    assert "too much text to search it all by meaning" in result.coverage
