@@ -65,16 +65,18 @@ def build(window: Window) -> StrictServer:
         list every match, use grep. With no question: an overview, with counts of a log's messages, or definitions,
         headings or fields. thorough has the model pick lines too, slowly."""
         from ..files.guard import Guard
-        from ..tasks import overview, read
 
         paths = [paths] if isinstance(paths, str) else paths
         guard = Guard.for_mcp(window.settings, roots.folders(client_roots))
         async with reporting(context) as progress:
             if not question or question.isspace():
+                from ..tasks import overview
+
                 return (await overview.overview(window, paths, max_chars, guard, progress)).text
-            return (
-                await read.read(window, read.Query(question, paths, max_chars, thorough, model), guard, progress)
-            ).text
+            from ..tasks import read
+
+            query = read.Query(question, paths, max_chars, thorough, model)
+            return (await read.read(window, query, guard, progress)).text
 
     @tool(read_only=False)
     async def batch_with_local_llm(
