@@ -88,10 +88,10 @@ async def test_definitions_come_most_used_first_and_tests_and_copies_last(world)
 
 
 async def test_a_document_keeps_its_outer_headings_when_not_all_fit(world):
-    parts = "".join(f"## ModelFile {n}\n\n" + "### Detail\n\nWords.\n\n" * 20 for n in range(5))
+    parts = "".join(f"## Part {n}\n\n" + "### Detail\n\nWords.\n\n" * 20 for n in range(5))
     world.write("guide.md", f"# Guide\n\n{parts}")
     text = await text_of(world, "guide.md", max_chars=500)
-    assert re.findall(r"line (\d+): ## ModelFile", text) == ["3", "85", "167", "249", "331"]
+    assert re.findall(r"line (\d+): ## Part", text) == ["3", "85", "167", "249", "331"]
 
 
 async def test_a_short_text_comes_back_whole(world):
