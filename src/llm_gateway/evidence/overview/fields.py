@@ -178,7 +178,7 @@ def _name(field: Field) -> str:
 
 
 def _is_secret(name: str) -> bool:
-    return names.kind_of(name, is_constant=False) in (names.Secrecy.SECRET, names.Kind.COOKIES)
+    return names.kind_of(name, is_constant=False) in (names.Secrecy.SECRET, names.Secrecy.COOKIES)
 
 
 def _long(field: Field, value: str) -> str:
