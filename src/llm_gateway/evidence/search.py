@@ -110,7 +110,9 @@ def search(
             scores = scores + closeness * (Relevance.MEANING_OF_CODE if is_code else Relevance.MEANING)
         else:
             retrieval.lacked_embedder = language.is_english
-        scores = _with_fullest(_with_neighbours(scores * factors, candidates), words.shares * np.minimum(factors, 1))
+        scores = _with_neighbours(scores * factors, candidates)
+        shares = words.shares * np.minimum(factors, 1)
+        scores = _with_fullest(_with_fullest(scores, shares * words.has_unique), shares)
     retrieval.hits = [
         Hit(candidates[index], score, words.matching(index, candidates[index]))
         for index, score in _best(scores, candidates)
@@ -199,7 +201,7 @@ def _with_neighbours(scores: Scores, candidates: list[Candidate]) -> Scores:
 
 
 def _with_fullest(scores: Scores, shares: Scores) -> Scores:
-    """Meaning must not outvote the passage that has the most of the question's rare words."""
+    """Makes sure of a place for the passage with the greatest share, so that a rare word is not outvoted."""
     if shares.any():
         fullest = np.lexsort((scores, shares))[-1]
         sure = max(np.sort(scores)[-_SURE_PLACES:][0], scores.max() * Relevance.WORTH_SHOWING)

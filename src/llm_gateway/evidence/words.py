@@ -47,6 +47,9 @@ class Words:
         share = cache(self.share)
         self.shares = np.array([share(held) for held in self._held])
         """How much of the question each passage's own text has."""
+        unique = frozenset(term for term in range(other) if counts[term] == 1)
+        self.has_unique = np.array([not unique.isdisjoint(held) for held in self._held])
+        """Whether each passage has a term that no other has."""
 
     def share(self, terms: frozenset[int]) -> float:
         """Of the question, with rare words counting most."""
