@@ -9,7 +9,6 @@ from . import answers, bench, chart, footprint, rows
 _ALL = (
     *(answers.short, answers.overhead, answers.switch, answers.copying, answers.writing, answers.windows),
     answers.profile,
-    answers.reading,
     *(rows.labelling, rows.hard_labels, rows.generating, footprint.starting, footprint.commands, footprint.sizes),
 )
 WORK = {each.__name__: each for each in _ALL}

@@ -7,7 +7,6 @@ from contextlib import AsyncExitStack
 
 from . import peers, prompts, rig
 from .bench import Bench, Result, fastest
-from .reading import haystacks
 
 SHORT_TOKENS = 64
 
@@ -115,21 +114,3 @@ async def profile(bench: Bench) -> None:
         guessed = spent.get("draft_n_accepted", 0)
         written = f"{spent['predicted_ms']:.0f} ms to write {spent['predicted_n']}, {guessed} of them speculated"
         bench.report(Result(f"Profile of {name}", f"{wall:.0f} ms", "the engine", f"{read}, {written}", ""))
-
-
-async def reading(bench: Bench) -> None:
-    """A 400,000-character log, beside the bare engine reading it in pieces until it has had 12 times as long."""
-    lines = haystacks.lines("log", 400_000)
-    lines.insert(len(lines) * 3 // 4, "FATAL: could not write to the journal: No space left on device")
-    (log := bench.folder / "big.log").write_text(text := "\n".join(lines))
-    question = "Why did it fail?"
-    await bench.ask("Hello", 1)
-    started = time.perf_counter()
-    await rig.call(bench.window, "read_with_local_llm", question=question, paths=[str(log)])
-    ours, started, done = time.perf_counter() - started, time.perf_counter(), 0
-    while done < len(text) and time.perf_counter() - started < 12 * ours:
-        await bench.bare.ask(f"{text[done : done + 3000]}\n\n{question}", 1)
-        done += 3000
-    theirs = time.perf_counter() - started
-    shown = f"{ours:.1f} s", "bare llama-server", f"{min(1, done / len(text)):.0%} read after {theirs:.0f} s"
-    bench.report(Result("Reading a 400 kB log", *shown, f"over {theirs / ours:.0f}x", "10x", theirs >= 10 * ours))

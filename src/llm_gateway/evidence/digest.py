@@ -16,7 +16,7 @@ from .failures.signs import sign_of
 from .failures.unexplained import Unexplained
 from .oddities import odd_lines
 from .output import corpus_of
-from .selection import FAILURE_WIDTH, Choice, Passage, Quoter, Ranking
+from .selection import FAILURE_WIDTH, Choice, Exhibit, Quoter, Ranking
 from .sheet import Sheet
 from .weights import Weight
 
@@ -77,13 +77,13 @@ class _Writer:
         explanation, budget = self._explanation, self._sheet.room
         definite = [suspect.cause for suspect in explanation.suspects if suspect.is_definite]
         is_explained = explanation.is_complete()
-        passages = list(explanation.of_causes() if is_explained else explanation.passages())
+        exhibits = list(explanation.of_causes() if is_explained else explanation.exhibits())
         if all(each.score < Weight.TELLING for each in explanation.suspects if each.cause.sign not in _ONLY_THAT):
             odd = map(self._corpus.line, odd_lines(self._corpus)[:_MOST_ODD_LINES])
-            passages += [Passage([line], Weight.ODD_LINE, "odd") for line in odd if not sign_of(line.text)]
+            exhibits += [Exhibit([line], Weight.ODD_LINE, "odd") for line in odd if not sign_of(line.text)]
         if not explanation.steps.are_marked:
             self._add_ending(Sign.SUMMARY)
-        self._add_best(passages, Weight.WORTH_ADDING if is_explained else Weight.WORTH_SHOWING)
+        self._add_best(exhibits, Weight.WORTH_ADDING if is_explained else Weight.WORTH_SHOWING)
         self._add_unexplained(budget, is_known=is_explained)
         for cause, position in self._stated.items():
             self._sheet.add([], self._note(cause, _ALL_NAMES if cause.is_mixed else _MANY_NAMES), position)
@@ -109,40 +109,40 @@ class _Writer:
         waiting: list[Choice] = []
         best = None
         for choice in choices:
-            if choice.passage in unstated:
-                del unstated[choice.passage]
-                best = best or choice.passage
-            if unstated and (follows := choice.passage.follows) and follows is not best and self._is_definite(follows):
+            if choice.exhibit in unstated:
+                del unstated[choice.exhibit]
+                best = best or choice.exhibit
+            if unstated and (follows := choice.exhibit.follows) and follows is not best and self._is_definite(follows):
                 waiting.append(choice)
                 continue
             yield choice
             while waiting and not unstated:
                 yield waiting.pop(0)
-        # The ranking has given their lines to other passages.
+        # The ranking has given their lines to other exhibits.
         yield from (Choice(anchor, [], 0) for anchor in unstated)
         yield from waiting
 
-    def _is_definite(self, passage: Passage | None) -> bool:
-        return passage in self._explanation.anchors and self._explanation.anchors[passage].is_definite
+    def _is_definite(self, exhibit: Exhibit | None) -> bool:
+        return exhibit in self._explanation.anchors and self._explanation.anchors[exhibit].is_definite
 
-    def _add_best(self, passages: list[Passage], least: float) -> None:
+    def _add_best(self, exhibits: list[Exhibit], least: float) -> None:
         def is_wanted(choice: Choice) -> bool:
-            needed = Weight.WORTH_SHOWING if self._is_definite(choice.passage.follows) else least
-            return choice.gain >= needed or self._is_definite(choice.passage)
+            needed = Weight.WORTH_SHOWING if self._is_definite(choice.exhibit.follows) else least
+            return choice.gain >= needed or self._is_definite(choice.exhibit)
 
-        passages = [passage for passage in passages if passage not in self._explanation.padding]
-        choices = Ranking(passages, self._quoter, self._sheet.room).choices(is_wanted)
-        taken: set[Passage | None] = {None}
+        exhibits = [exhibit for exhibit in exhibits if exhibit not in self._explanation.padding]
+        choices = Ranking(exhibits, self._quoter, self._sheet.room).choices(is_wanted)
+        taken: set[Exhibit | None] = {None}
         misfits = 0
-        for passage, quotes, _ in self._causes_first(choices):
-            if passage.follows not in taken:
+        for exhibit, quotes, _ in self._causes_first(choices):
+            if exhibit.follows not in taken:
                 continue
-            if suspect := self._explanation.anchors.get(passage):
-                fits = self._state(suspect.cause, suspect.failure, passage.lines)
+            if suspect := self._explanation.anchors.get(exhibit):
+                fits = self._state(suspect.cause, suspect.failure, exhibit.lines)
             else:
                 fits = self._sheet.add(quotes)
             if fits:
-                taken.add(passage)
+                taken.add(exhibit)
             elif (misfits := misfits + 1) > _MOST_MISFITS:
                 return
 

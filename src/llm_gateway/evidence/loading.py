@@ -57,7 +57,7 @@ def _add(corpus: Corpus, name: str, file: IO[bytes], limit: int, progress: Progr
         raise TooLargeError(f"{name} takes the input past its limit of {human(limit)}.")
     corpus.add(name, io.StringIO(document.text, newline="\n"), progress)
     corpus.files[-1].places = [(line, mask(label)) for line, label in document.places]
-    corpus.notes += document.notes
+    corpus.notes += map(mask, document.notes)
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from .failures.explanation import Explanation
 from .failures.signs import sign_of
 from .intent import Intent
 from .language import ENGLISH_STOPWORDS
-from .selection import FAILURE_WIDTH, Passage, Quote, Quoter, Ranking, grown, surroundings
+from .selection import FAILURE_WIDTH, Exhibit, Quote, Quoter, Ranking, grown, surroundings
 from .terms import words_of
 from .weights import SIGNS, Relevance, Weight
 
@@ -54,7 +54,7 @@ def asked_about(corpus: Corpus, kinds: dict[File, Kind], intent: Intent, progres
 def explain(run: Run, matches: Sequence[tuple[Span, float]], budget: int, *, with_times: bool) -> list[Excerpt]:
     """Best first. Each of the `matches` comes with its relevance, of which 1 is the most."""
     files = {file.name: file for file in run.corpus.files}
-    found = list(Explanation(run.corpus, run.census).passages())
+    found = list(Explanation(run.corpus, run.census).exhibits())
     for span, relevance in matches[:_GROWN]:
         found += _around(run.corpus, _line_of(run.corpus, files[span.file.name], span), relevance, span)
     quoter = Quoter(min(FAILURE_WIDTH, budget // 2), about_failure=True, about_time=with_times)
@@ -92,11 +92,11 @@ def _line_of(corpus: Corpus, file: File, span: Span) -> Line:
     )
 
 
-def _around(corpus: Corpus, line: Line, relevance: float, span: Span) -> Iterator[Passage]:
+def _around(corpus: Corpus, line: Line, relevance: float, span: Span) -> Iterator[Exhibit]:
     sign = sign_of(line.text)
     block = blocks.of_failure(corpus, line) if SIGNS.get(sign, 0) >= Weight.TELLING else [line]
     focus = max(0, line.text.find(span.text[span.focus :][:20].strip())) if block[0] == line else None
     score = Relevance.BESIDE_SIGNS * relevance + SIGNS.get(sign, 0)
-    yield (anchor := Passage(block[:1], score, (clean.shape(line.text), sign), focus))
+    yield (anchor := Exhibit(block[:1], score, (clean.shape(line.text), sign), focus))
     yield from grown(anchor, block[1:])
     yield from surroundings(anchor, blocks.neighbours(corpus, line))

@@ -1,4 +1,4 @@
-"""Orders passages by what each adds to the ones before it, for its length."""
+"""Orders exhibits by what each adds to the ones before it, for its length."""
 
 import heapq
 import itertools
@@ -23,14 +23,14 @@ _HEAD_LINES = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Passage:
+class Exhibit:
     lines: Sequence[Line]
     """The first is what it is about."""
     score: float
     kind: object = None
     focus: int | None = None
     family: str = ""
-    follows: "Passage | None" = None
+    follows: "Exhibit | None" = None
     """It is worth showing only once that one is."""
     is_block: bool = False
     is_lead_up: bool = False
@@ -39,18 +39,18 @@ class Passage:
     """It is probably not part of the failure, so a few of its kind are enough."""
 
 
-def grown(anchor: Passage, block: Sequence[Line]) -> Iterator[Passage]:
-    """The lines that belong with a passage, most telling first: the first few, and all of them."""
+def grown(anchor: Exhibit, block: Sequence[Line]) -> Iterator[Exhibit]:
+    """The lines that belong with an exhibit, most telling first: the first few, and all of them."""
     if block:
-        yield Passage(block[:_HEAD_LINES], anchor.score * Weight.BLOCK, "head", follows=anchor)
-        yield Passage(block, anchor.score * Weight.BLOCK, "block", follows=anchor, is_block=True)
+        yield Exhibit(block[:_HEAD_LINES], anchor.score * Weight.BLOCK, "head", follows=anchor)
+        yield Exhibit(block, anchor.score * Weight.BLOCK, "block", follows=anchor, is_block=True)
 
 
-def surroundings(anchor: Passage, sides: Iterable[Sequence[Line]]) -> Iterator[Passage]:
+def surroundings(anchor: Exhibit, sides: Iterable[Sequence[Line]]) -> Iterator[Exhibit]:
     for side in sides:
         for distance, line in enumerate(side):
             score = anchor.score * Weight.NEIGHBOUR * Weight.NEXT_NEIGHBOUR**distance
-            yield Passage([line], score, "context", follows=anchor)
+            yield Exhibit([line], score, "context", follows=anchor)
 
 
 class Quote(NamedTuple):
@@ -66,7 +66,7 @@ class Quote(NamedTuple):
 
 
 class Choice(NamedTuple):
-    passage: Passage
+    exhibit: Exhibit
     quotes: list[Quote]
     gain: float
 
@@ -103,7 +103,7 @@ class _Priced(NamedTuple):
 
 
 class Ranking:
-    def __init__(self, passages: Iterable[Passage], quoter: Quoter, budget: int) -> None:
+    def __init__(self, exhibits: Iterable[Exhibit], quoter: Quoter, budget: int) -> None:
         self._quoter, self._budget = quoter, budget
         self._priced = lru_cache(None)(self._price)
         self._taken: set[Line] = set()
@@ -111,9 +111,9 @@ class Ranking:
         self._words: set[str] = set()
         self._kinds: Counter[object] = Counter()
         self._block_chars = 0
-        self._followers: defaultdict[Passage | None, list[Passage]] = defaultdict(list)
-        for passage in passages:
-            self._followers[passage.follows].append(passage)
+        self._followers: defaultdict[Exhibit | None, list[Exhibit]] = defaultdict(list)
+        for exhibit in exhibits:
+            self._followers[exhibit.follows].append(exhibit)
 
     def __iter__(self) -> Iterator[Choice]:
         return self.choices(lambda _: True)
@@ -121,61 +121,61 @@ class Ranking:
     def choices(self, is_wanted: Callable[[Choice], bool]) -> Iterator[Choice]:
         """Best first. A gain only ever falls, so one that is still the highest when worked out anew is the best."""
         order = itertools.count()
-        heap = [(-passage.score, next(order), passage) for passage in self._followers[None]]
+        heap = [(-exhibit.score, next(order), exhibit) for exhibit in self._followers[None]]
         heapq.heapify(heap)
         while heap:
-            _, _, passage = heapq.heappop(heap)
-            choice = self._weigh(passage)
+            _, _, exhibit = heapq.heappop(heap)
+            choice = self._weigh(exhibit)
             if choice and heap and choice.gain < -heap[0][0]:
-                heapq.heappush(heap, (-choice.gain, next(order), passage))
+                heapq.heappush(heap, (-choice.gain, next(order), exhibit))
                 continue
             if choice and is_wanted(choice):
                 self._take(choice)
                 yield choice
-            if passage.lines[0] in self._taken:
-                for follower in self._followers[passage]:
+            if exhibit.lines[0] in self._taken:
+                for follower in self._followers[exhibit]:
                     heapq.heappush(heap, (-follower.score, next(order), follower))
 
     def _price(self, line: Line, focus: int | None, is_main: bool) -> _Priced:
         quote = self._quoter.quote(line, focus, is_main=is_main)
         return _Priced(quote, len(str(quote)) + 1, frozenset(_WORD.findall(quote.text)))
 
-    def _weigh(self, passage: Passage) -> Choice | None:
+    def _weigh(self, exhibit: Exhibit) -> Choice | None:
         priced = [
-            self._priced(line, passage.focus if line is passage.lines[0] else None, passage.follows is None)
-            for line in passage.lines
+            self._priced(line, exhibit.focus if line is exhibit.lines[0] else None, exhibit.follows is None)
+            for line in exhibit.lines
             if line not in self._taken
         ]
         quotes = [each.quote for each in priced]
         if all((quote.line.file, quote.repeat_key) in self._keys for quote in quotes):
             return None
         chars = sum(each.chars for each in priced)
-        if passage.is_block and chars > self._budget * Weight.LARGEST_BLOCK:
+        if exhibit.is_block and chars > self._budget * Weight.LARGEST_BLOCK:
             return None
         is_cheap = not self._block_chars or self._block_chars + chars < self._budget * Weight.WHOLE_BLOCKS
-        if passage.is_block and is_cheap:
-            return Choice(passage, quotes, passage.score)
+        if exhibit.is_block and is_cheap:
+            return Choice(exhibit, quotes, exhibit.score)
         length = max(1, chars / Weight.FREE_CHARS) ** Weight.LENGTH
-        return Choice(passage, quotes, passage.score * self._freshness(passage, priced) / self._crowd(passage) / length)
+        return Choice(exhibit, quotes, exhibit.score * self._freshness(exhibit, priced) / self._crowd(exhibit) / length)
 
-    def _freshness(self, passage: Passage, priced: list[_Priced]) -> float:
+    def _freshness(self, exhibit: Exhibit, priced: list[_Priced]) -> float:
         """From a floor, when all its words have been shown, up to 1."""
         words = frozenset[str]().union(*(each.words for each in priced))
         novelty = len(words - self._words) / len(words) if words else 0
         floor = Weight.STALE_FAILURE if self._quoter.about_failure else Weight.STALE_ANSWER
-        floor = Weight.STALE_LEAD_UP if passage.is_lead_up else floor
+        floor = Weight.STALE_LEAD_UP if exhibit.is_lead_up else floor
         return float(floor + (1 - floor) * novelty**Weight.NOVELTY)
 
-    def _crowd(self, passage: Passage) -> float:
+    def _crowd(self, exhibit: Exhibit) -> float:
         """1, and more for each like it that has been shown."""
         each = Weight.SAME_SIGN if self._quoter.about_failure else Weight.SAME_WORDS
-        each = Weight.SAME_ASIDE if passage.is_aside else each
-        of_kind = self._kinds[passage.kind] if passage.kind else 0
-        return 1 + each * of_kind + Weight.SAME_FAMILY * (self._kinds[passage.family] if passage.family else 0)
+        each = Weight.SAME_ASIDE if exhibit.is_aside else each
+        of_kind = self._kinds[exhibit.kind] if exhibit.kind else 0
+        return 1 + each * of_kind + Weight.SAME_FAMILY * (self._kinds[exhibit.family] if exhibit.family else 0)
 
     def _take(self, choice: Choice) -> None:
-        self._kinds.update([choice.passage.kind, choice.passage.family])
-        if choice.passage.is_block:
+        self._kinds.update([choice.exhibit.kind, choice.exhibit.family])
+        if choice.exhibit.is_block:
             self._block_chars += sum(len(str(quote)) + 1 for quote in choice.quotes)
         for quote in choice.quotes:
             self._taken.add(quote.line)

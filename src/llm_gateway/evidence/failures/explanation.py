@@ -1,4 +1,4 @@
-"""Turns a run's causes, and the lead-up to its end, into scored passages."""
+"""Turns a run's causes, and the lead-up to its end, into scored exhibits."""
 
 import math
 import re
@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..corpus import Corpus, Line
-from ..selection import Passage, grown, surroundings
+from ..selection import Exhibit, grown, surroundings
 from ..weights import SIGNS, Weight
 from . import blocks, traces, wording
 from .causes import Cause, Census, Failure, Setting, name_of, short_name
@@ -52,31 +52,31 @@ class Explanation:
         self._has_reports = any(cause.sign is Sign.TEST and cause.is_told for cause in census.causes)
         self.suspects = [self._suspect(cause) for cause in census.causes]
         self._listings = {(file, short_name(name)): entry for (file, name), entry in census.listings.items()}
-        self.anchors: dict[Passage, Suspect] = {}
-        """The passage that states each cause."""
-        self.padding: set[Passage] = set()
+        self.anchors: dict[Exhibit, Suspect] = {}
+        """The exhibit that states each cause."""
+        self.padding: set[Exhibit] = set()
 
-    def passages(self) -> Iterator[Passage]:
+    def exhibits(self) -> Iterator[Exhibit]:
         yield from self.of_causes()
         yield from self.steps.lead_up()
         for anchor, suspect in list(self.anchors.items())[:_TRACED]:
             if suspect.failure.report and (entry := self._listing(suspect.failure)):
                 lines = [self._corpus.line(entry.position)]
-                yield Passage(lines, anchor.score * Weight.VARIANT, "listing", follows=anchor)
+                yield Exhibit(lines, anchor.score * Weight.VARIANT, "listing", follows=anchor)
         firsts = {entry.symptom.rule: (file, entry) for (file, _), entry in reversed(self._census.listings.items())}
         for file, entry in firsts.values():
             bearing = self.steps.bearing(file, entry.position, is_verdict=True)
-            yield Passage([self._corpus.line(entry.position)], SIGNS[Sign.TEST] * bearing, is_lead_up=True)
+            yield Exhibit([self._corpus.line(entry.position)], SIGNS[Sign.TEST] * bearing, is_lead_up=True)
 
-    def of_causes(self) -> Iterator[Passage]:
+    def of_causes(self) -> Iterator[Exhibit]:
         traced: Counter[tuple[Sign, str]] = Counter()
         for rank, suspect in enumerate(self._shortlist()):
-            passages = self._of_test(suspect) if suspect.failure.report else self._of_line(suspect)
-            self.anchors[anchor := next(passages)] = suspect
+            exhibits = self._of_test(suspect) if suspect.failure.report else self._of_line(suspect)
+            self.anchors[anchor := next(exhibits)] = suspect
             yield anchor
             traced[kind := (suspect.cause.sign, suspect.cause.kind)] += 1
             if rank < _TRACED and (traced[kind] <= _TRACED_OF_A_KIND or suspect.is_definite):
-                yield from passages
+                yield from exhibits
 
     def is_complete(self) -> bool:
         """A tool that we know has said what is wrong, with every test that failed."""
@@ -128,21 +128,21 @@ class Explanation:
                 worth.append((suspect.score / (1 + Weight.SAME_FAMILY * rank), suspect))
         return [suspect for _, suspect in sorted(worth, key=lambda each: -each[0])[:_MOST_CAUSES]]
 
-    def _anchor(self, suspect: Suspect, lines: list[Line], focus: int | None = None) -> Passage:
+    def _anchor(self, suspect: Suspect, lines: list[Line], focus: int | None = None) -> Exhibit:
         is_aside = suspect.bearing <= Weight.AMONG_PASSED_TESTS
         kind = "aside" if is_aside else suspect.cause.sign
-        return Passage(list(dict.fromkeys(lines)), suspect.score, kind, focus, suspect.cause.kind, is_aside=is_aside)
+        return Exhibit(list(dict.fromkeys(lines)), suspect.score, kind, focus, suspect.cause.kind, is_aside=is_aside)
 
-    def _of_test(self, suspect: Suspect) -> Iterator[Passage]:
+    def _of_test(self, suspect: Suspect) -> Iterator[Exhibit]:
         failure = suspect.failure
         yield (anchor := self._anchor(suspect, [*self.message(failure), *self._marks(failure)]))
         yield from self._trace(anchor, list(map(self._corpus.line, failure.body)))
         for other in self._outliers(suspect):
             lines = list(dict.fromkeys([*self._marks(other), *self.message(other)]))
-            yield Passage(lines, anchor.score * Weight.BLOCK, follows=anchor, is_lead_up=True)
+            yield Exhibit(lines, anchor.score * Weight.BLOCK, follows=anchor, is_lead_up=True)
         for other, new in islice(self._variants(suspect), _VARIANTS):
             lines = list(dict.fromkeys([*new, *self._marks(other)]))
-            yield Passage(lines, anchor.score * Weight.VARIANT, follows=anchor, is_lead_up=True)
+            yield Exhibit(lines, anchor.score * Weight.VARIANT, follows=anchor, is_lead_up=True)
 
     def _outliers(self, suspect: Suspect) -> list[Failure]:
         failures = suspect.cause.failures
@@ -184,7 +184,7 @@ class Explanation:
     def message(self, failure: Failure) -> list[Line]:
         return [self._corpus.line(failure.body[index]) for index in failure.report.message] if failure.report else []
 
-    def _of_line(self, suspect: Suspect) -> Iterator[Passage]:
+    def _of_line(self, suspect: Suspect) -> Iterator[Exhibit]:
         line, sign = self._corpus.line(suspect.failure.position), suspect.cause.sign
         focus = suspect.failure.symptom.start
         if SIGNS[sign] < Weight.TELLING or suspect.cause.setting is Setting.INSIDE:
@@ -198,20 +198,20 @@ class Explanation:
         yield from self._trace(anchor, block)
         for other in self._outliers(suspect) if sign in _COMPARING and not anchor.is_aside else ():
             lines = [self._corpus.line(other.position)]
-            yield Passage(lines, anchor.score * Weight.BLOCK, follows=anchor, is_lead_up=True)
+            yield Exhibit(lines, anchor.score * Weight.BLOCK, follows=anchor, is_lead_up=True)
         if suspect.is_definite or anchor.is_aside or sign is Sign.END or (sign is Sign.TEST and self._has_reports):
             return
         yield from surroundings(anchor, blocks.neighbours(self._corpus, line))
         if sign is Sign.TEST:
             yield from self._output_of(line, anchor.score * Weight.OUTPUT)
 
-    def _output_of(self, verdict: Line, score: float) -> Iterator[Passage]:
+    def _output_of(self, verdict: Line, score: float) -> Iterator[Exhibit]:
         """What a test printed may be far from its verdict, but it comes under the test's name."""
         names = _NAME.findall(verdict.text)
         mentions = list(islice(self._mentions(verdict, names[-1]), _MOST_MENTIONS + 1)) if names else []
         for line in mentions if len(mentions) <= _MOST_MENTIONS else ():
             if line != verdict and (block := blocks.of_failure(self._corpus, line))[1:]:
-                yield (anchor := Passage([line], score, "output"))
+                yield (anchor := Exhibit([line], score, "output"))
                 yield from self._trace(anchor, block)
 
     def _mentions(self, near: Line, name: str) -> Iterator[Line]:
@@ -223,10 +223,10 @@ class Explanation:
                 if name in text and whole_word.search(text):
                     yield corpus.line(page.start + offset)
 
-    def _trace(self, anchor: Passage, lines: list[Line]) -> Iterator[Passage]:
+    def _trace(self, anchor: Exhibit, lines: list[Line]) -> Iterator[Exhibit]:
         telling, padding = traces.split(lines, anchor.lines[0])
-        passages = list(grown(anchor, [line for line in telling if line not in anchor.lines]))
-        yield from passages[:1] if anchor.is_aside else passages
+        exhibits = list(grown(anchor, [line for line in telling if line not in anchor.lines]))
+        yield from exhibits[:1] if anchor.is_aside else exhibits
         if padding and not anchor.is_aside:
-            self.padding.add(rest := Passage(padding, anchor.score * Weight.PADDING, follows=anchor, is_block=True))
+            self.padding.add(rest := Exhibit(padding, anchor.score * Weight.PADDING, follows=anchor, is_block=True))
             yield rest

@@ -9,7 +9,7 @@ from itertools import chain
 
 from .. import clean
 from ..corpus import Corpus, File, Line
-from ..selection import Passage
+from ..selection import Exhibit
 from ..weights import Weight
 from . import wording
 from .causes import Cause
@@ -54,15 +54,15 @@ class Steps:
             return Weight.EARLIER_STEP * (1 if is_verdict else nearness)
         return Weight.FAILED_TEST if is_verdict else nearness
 
-    def lead_up(self) -> Iterator[Passage]:
+    def lead_up(self) -> Iterator[Exhibit]:
         weight = 1.0 if len(self._ends) == 1 else Weight.SEVERAL_LOGS
         for end, start in self._starts.items():
             for distance, line in enumerate(self.last_words(end)):
-                yield Passage([line], weight * Weight.LAST_WORDS * Weight.FURTHER**distance, is_lead_up=True)
+                yield Exhibit([line], weight * Weight.LAST_WORDS * Weight.FURTHER**distance, is_lead_up=True)
             if start:
                 yield from self._script(start, weight)
             elif self.are_marked and (command := self._last_before(end, _COMMAND)):
-                yield Passage([command], weight * Weight.COMMAND, is_lead_up=True)
+                yield Exhibit([command], weight * Weight.COMMAND, is_lead_up=True)
 
     def last_words(self, end: int) -> Iterator[Line]:
         """From the last. A step that hangs repeats itself, and that counts once, as does a list of errors."""
@@ -81,13 +81,13 @@ class Steps:
                 yield line
             shapes.update([shape, sign] if sign in _LISTED else [shape])
 
-    def _script(self, start: Line, weight: float) -> Iterator[Passage]:
-        yield Passage([start], weight * Weight.COMMAND, is_lead_up=True)
+    def _script(self, start: Line, weight: float) -> Iterator[Exhibit]:
+        yield Exhibit([start], weight * Weight.COMMAND, is_lead_up=True)
         for distance, line in enumerate(self._corpus.after(start, _SCRIPT_LINES)):
             if _STEP_DETAIL.match(line.text):
                 break
             if line.text:
-                yield Passage([line], weight * Weight.SCRIPT * Weight.FURTHER**distance, is_lead_up=True)
+                yield Exhibit([line], weight * Weight.SCRIPT * Weight.FURTHER**distance, is_lead_up=True)
 
     def _last_before(self, end: int, pattern: re.Pattern[str]) -> Line | None:
         corpus, last = self._corpus, self._corpus.page_of(end)
