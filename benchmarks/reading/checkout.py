@@ -30,7 +30,12 @@ class Output:
     megabytes: float | None = None
 
     def cited(self, path: str) -> set[int]:
-        return {int(number) for name, number in _CITATION.findall(self.text) if name == path}
+        numbers, current = set(), None
+        for name, number in _CITATION.findall(self.text):
+            current = current if name == "…" else name  # An ellipsis stands for the path above it.
+            if current == path:
+                numbers.add(int(number))
+        return numbers
 
 
 @dataclass(frozen=True)
