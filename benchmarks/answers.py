@@ -16,10 +16,11 @@ def _ollamas(bench: Bench, prompt: Callable[[int], str], tokens: int, model=lamb
 
 
 async def short(bench: Bench) -> None:
+    llama_cli = peers.install_llama_cli(bench.store / "llama-cli")
     times = await rig.interleaved(
         33,
         ours=lambda n: bench.ask(prompts.short(n), SHORT_TOKENS),
-        old=lambda n: peers.one_process(bench.llama_cli, bench.model, prompts.short(n), SHORT_TOKENS),
+        old=lambda n: peers.one_process(llama_cli, bench.model, prompts.short(n), SHORT_TOKENS),
         **_ollamas(bench, prompts.short, SHORT_TOKENS),
     )
     bench.compare("Short question", times["ours"], "a process per call", times["old"], 4)

@@ -12,7 +12,7 @@ from llm_gateway import settings
 from llm_gateway.engine import binary, launch
 from llm_gateway.install import pull
 from llm_gateway.models import catalog
-from llm_gateway.models.model import LocalModel, Source
+from llm_gateway.models.model import LocalModel, Origin
 from llm_gateway.progress import Progress
 from llm_gateway_supervisor import client
 from llm_gateway_supervisor.protocol import Acquire
@@ -45,7 +45,8 @@ class Bench:
     bare: peers.Bare
     ollamas: dict[str, peers.Ollama]
     """Under each of its settings. It is credited with the fastest."""
-    llama_cli: Path
+    store: Path
+    """Where the peers are installed."""
     model: Path
     data: Path | None
     results: list[Result] = field(default_factory=list)
@@ -82,11 +83,11 @@ async def prepared(data: Path | None) -> AsyncIterator[Bench]:
     installed = settings.load()
     engine, tiny, store = binary.find(installed), catalog.find(installed, "tiny"), installed.vendor_dir / "benchmarks"
     tiny.check()
-    source = Source("HuggingFaceTB/SmolLM2-135M-Instruct", 145_000_000, "llama", convert=True)
-    other = LocalModel(name="other", path=store / "other.gguf", context=peers.CONTEXT, source=source)
+    origin = Origin("HuggingFaceTB/SmolLM2-135M-Instruct", 145_000_000, "llama", convert=True)
+    other = LocalModel(name="other", path=store / "other.gguf", context=peers.CONTEXT, origin=origin)
     if not other.is_present:
         pull.of_model(other).run(Progress())
-    program, llama_cli = await peers.install_ollama(store / "ollama"), peers.install_llama_cli(store / "llama-cli")
+    program = await peers.install_ollama(store / "ollama")
     models = {"main": tiny.path, "other": other.path}
 
     async with rig.isolated() as folder:
@@ -101,4 +102,4 @@ async def prepared(data: Path | None) -> AsyncIterator[Bench]:
             peers.ollama(program, folder, models, flash_attention="0") as plain,
             peers.ollama(program, folder, models, flash_attention="1", num_parallel="4") as tuned,
         ):
-            yield Bench(folder, window, bare, {"ollama": plain, "ollama tuned": tuned}, llama_cli, tiny.path, data)
+            yield Bench(folder, window, bare, {"ollama": plain, "ollama tuned": tuned}, store, tiny.path, data)
