@@ -14,6 +14,7 @@ MAX_TERMS = 64
 _TOKEN = re.compile(r"[^\s\0-/:-@\[-^`{-\x7f]+")
 _PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]+")
+_HIRAGANA = re.compile("[\u3041-\u309f]+")
 _COMPOUND = re.compile(r"[^\W_]+(?:[-./:@]+\w+)+", re.ASCII)
 _QUOTED = re.compile(r"[\"`“«「]([^\"`”»」\n]{2,200})[\"`”»」]")
 _INSIDE = 5  # A stem of this length is not in a longer word by chance.
@@ -101,9 +102,11 @@ def _is_letter(word: str) -> bool:
 
 def _unspaced(words: list[str]) -> Iterator[str]:
     """With no spaces to go by, any two neighbours may be a word."""
-    for word in filter(_UNSPACED.match, words):
-        yield from map("".join, pairwise(word))
-        yield word
+    runs = list(filter(_UNSPACED.match, words))
+    # Hiragana is mostly grammar. That of a question is rare in a text, and would pass for its most telling words.
+    for run in [part for run in runs for part in _HIRAGANA.sub(" ", run).split()] or runs:
+        yield from map("".join, pairwise(run))
+        yield run
 
 
 def _root(stem: str, word: str) -> str:
