@@ -1,5 +1,6 @@
 """The group of commands, and how any of them fails."""
 
+import gc
 import sys
 from importlib import import_module
 from typing import Any
@@ -37,7 +38,16 @@ class _Gateway(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(import_module(f".{cmd_name}", __package__), cmd_name) if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        # Modules live as long as the process. Searching them for garbage, now and at exit, takes tens of milliseconds.
+        gc.disable()
+        try:
+            command: click.Command = getattr(import_module(f".{cmd_name}", __package__), cmd_name)
+        finally:
+            gc.freeze()
+            gc.enable()
+        return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
