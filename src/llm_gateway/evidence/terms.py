@@ -104,7 +104,7 @@ def _unspaced(words: list[str]) -> Iterator[str]:
     """With no spaces to go by, any two neighbours may be a word."""
     runs = list(filter(_UNSPACED.match, words))
     # Hiragana is mostly grammar. That of a question is rare in a text, and would pass for its most telling words.
-    for run in [part for run in runs for part in _HIRAGANA.sub(" ", run).split()] or runs:
+    for run in _HIRAGANA.sub(" ", " ".join(runs)).split() or runs:
         yield from map("".join, pairwise(run))
         yield run
 

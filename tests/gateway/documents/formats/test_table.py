@@ -35,7 +35,7 @@ def test_the_content_tells_the_format(kind, name, pack):
     [
         (b"Files begin with %PDF-1.4 or <html>.", "notes.txt"),
         (b"Only text.", "notes.docx"),
-        (gzip.compress(b"A log line"), "app.log.gz"),
+        (gzip.compress(b"A log line", mtime=0), "app.log.gz"),
         (zipped({"Main.class": "x"}), "app.jar"),
         (b"", "empty.txt"),
     ],
