@@ -21,7 +21,9 @@ def whole(corpus: Corpus, limit: int) -> tuple[list[Cited], str] | None:
     if corpus.size > 4 * limit:
         return None
     citations = Citations()
-    for _, lines in groupby(corpus.unbroken(), lambda line: line[0]):
+    # The blank lines of extracted text are only where its markup was.
+    with_text = ((file, number, raw) for file, number, raw in corpus.unbroken() if file.places is None or raw.strip())
+    for _, lines in groupby(with_text, lambda line: line[0]):
         citations.add([Span(file, number, 0, raw) for file, number, raw in lines], sys.maxsize)
     cited = citations.evidence
     if citations.size <= limit:

@@ -11,6 +11,7 @@ from llm_gateway.documents.passages.tiling import LINES, SENTENCES, Opening, lin
 # Nobody wraps text this wide, so a longer line is a paragraph, unless it is a table's row.
 _PARAGRAPH_END = re.compile(r"\n(?:(?:[ \t\r]*+\n)++|(?<=[^\n]{160}[^|\n]\n)(?!\|))")
 _TABLE = re.compile(r"\n[ \t]*+(?:\|.*+(?:\n[ \t]*+[|+].*+)++|\+[-=].*+(?:\n[ \t]*+[|+].*+)++)")
+_FULL_STOPS = tuple(".!?。！？")
 _SHORT = 100
 """Less than this, such as a heading or a line that introduces a list, means little without what follows."""
 
@@ -26,7 +27,13 @@ def _openings(text: str, extension: str) -> Iterator[Opening]:
     verbatim = dict(tables + fenced)
     unit = Opening(0, titles.get(0, ()))
     previous = 0
-    for start, end in pairwise([*_blocks(text, titles, verbatim), len(text)]):
+    blocks = list(pairwise([*_blocks(text, titles, verbatim), len(text)]))
+    explained = {
+        start: end
+        for (start, middle), (_, end) in pairwise(blocks)
+        if middle not in titles and _is_label(text, start, middle) and not _is_label(text, middle, end)
+    }
+    for start, end in blocks:
         sizing = LINES if start in verbatim else None
         title = titles.get(start, unit.title)
         is_short = start - unit.start < _SHORT
@@ -34,11 +41,18 @@ def _openings(text: str, extension: str) -> Iterator[Opening]:
             # A heading with nothing under it but a lower one goes with that.
             joins = is_short and previous in titles and title[:-1] == unit.title
         else:
-            joins = is_short or end - unit.start <= SENTENCES.piece
+            is_led = previous in explained
+            joins = is_led or is_short or explained.get(start, end) - unit.start <= SENTENCES.piece
         if start and not joins:
             yield unit
         unit, previous = Opening(unit.start if joins else start, title, sizing=sizing), start
     yield unit
+
+
+def _is_label(text: str, start: int, end: int) -> bool:
+    """Such as an option or a term in a reference, which belongs with the explanation below it."""
+    words = text[start:end].strip()
+    return len(words) < _SHORT and not words.endswith(_FULL_STOPS)
 
 
 def _blocks(text: str, titles: dict[int, Title], verbatim: dict[int, int]) -> Iterator[int]:
