@@ -21,7 +21,7 @@ from .language import language_of
 from .meaning import Meaning, Sentence
 from .passages import Candidate
 from .standing import Standing
-from .terms import Terms
+from .terms import Terms, as_in_code
 from .weights import Relevance
 from .words import Words
 
@@ -75,7 +75,7 @@ def search(
     is_code = 3 * sum(file.lines for file in kinds if kinds[file] is Kind.CODE) > corpus.lines
     used = Terms(intent.what_is_used, language)
     is_listing = is_code and intent.about_uses and bool(used.names or 0 < len(used) <= _WORDS_OF_A_NAME)
-    if not (terms := used if is_listing else Terms(subject, language)):
+    if not (terms := used if is_listing else Terms(as_in_code(subject) if is_code else subject, language)):
         return Retrieval()
     standing = cache(Standing(intent.text, among_code=is_code).of)
     pages = sieve.best_pages(corpus, terms.roots, [standing(page.file.name) for page in corpus.pages], progress)

@@ -19,6 +19,21 @@ _COMPOUND = re.compile(r"[^\W_]+(?:[-./:@]+\w+)+", re.ASCII)
 _QUOTED = re.compile(r"[\"`“«「]([^\"`”»」\n]{2,200})[\"`”»」]")
 _INSIDE = 5  # A stem of this length is not in a longer word by chance.
 _SHORTEST = 3  # Of an abbreviation.
+# The frame of a question is not in the code, though it may tell what sort of name the answer has.
+_FRAMES = {
+    r"how (?:often|frequently)": "interval",
+    r"how long": "timeout",
+    r"how many(?: times)?": "max",
+    r"how (?:big|large)": "size",
+    r"how (?:does|do) (?:it|they|we) (?:decide|determine|know|tell|choose|pick|(?:work|figure) out)": "",
+}
+
+
+def as_in_code(question: str) -> str:
+    """With "how often" and its like in the words that source has for them."""
+    for frame, word in _FRAMES.items():
+        question = re.sub(rf"\b{frame}\b", word, question, flags=re.IGNORECASE)
+    return question
 
 
 def words_of(text: str) -> list[str]:

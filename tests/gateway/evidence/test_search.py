@@ -46,6 +46,39 @@ async def test_the_definition_comes_before_uses_tests_and_changelogs_unless_they
     assert (await world.read(question, ".")).evidence[0].path == first
 
 
+@pytest.mark.parametrize(
+    ("question", "name"),
+    [
+        ("How often is the kettle boiled?", "KETTLE_INTERVAL"),
+        ("How long does the kettle get?", "KETTLE_TIMEOUT"),
+        ("How many times is the kettle filled?", "KETTLE_MAX"),
+    ],
+)
+async def test_the_frame_of_a_question_is_looked_for_in_the_words_of_source(world, question, name):
+    names = ["KETTLE_LONG_NAME", "KETTLE_TIMES", "KETTLE_INTERVAL", "KETTLE_TIMEOUT", "KETTLE_MAX"]
+    for each in names:
+        world.write(f"{names.index(each)}.py", f"{each} = 3\n")
+    world.write("a.py", CODE)
+    assert (await world.read(question, ".")).evidence[0].text == f"{name} = 3"
+
+
+@pytest.mark.parametrize("sentences", range(4, 12))
+async def test_an_option_is_shown_with_its_explanation_wherever_it_falls(world, sentences):
+    before = "This one is about something else again. " * sentences
+    explanation = "Sets the number of loaves that are baked before the shop opens. " * 3
+    options = f"<dt>--other</dt>\n\n<dd>{before}</dd>\n\n<dt>--dawn-batch</dt>\n\n<dd>{explanation}</dd>"
+    world.write("a.html", f"<!doctype html><html><p>{PROSE}</p>\n\n<h2>Options</h2>\n\n<dl>{options}</dl></html>")
+    assert explanation.strip() in (await world.read("What does --dawn-batch do?", "a.html")).text
+
+
+async def test_a_document_that_is_shown_whole_has_no_blank_lines_for_its_markup(world):
+    world.write("a.html", "<!doctype html>\n<html>\n<body>\n<p>One.</p>\n<div>\n</div>\n<p>Two.</p>\n</html>")
+    assert [(each.line, each.text) for each in (await world.read("two", "a.html")).evidence] == [
+        (4, "One."),
+        (7, "Two."),
+    ]
+
+
 async def test_a_copy_is_shown_once_and_from_the_source(world):
     for folder in (".worktrees/one/shop", "shop", "zcopy/shop"):
         world.write(f"{folder}/money.py", CODE + REFUND)
