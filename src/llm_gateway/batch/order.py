@@ -25,6 +25,8 @@ class Order:
     model: str | None = None
     restart: bool = False
     header_row: int | None = None
+    limit: int | None = None
+    every_row: bool = False
 
     def __post_init__(self) -> None:
         if not self.instruction.strip():
@@ -32,6 +34,8 @@ class Order:
         writing.check_name(self.output_path)
         if not 0 <= (self.header_row or 0) <= MAX_HEADER_ROW:
             raise UsageError(f"The header row must be 1 to {MAX_HEADER_ROW:,}, or 0 for none, not {self.header_row}.")
+        if self.limit is not None and self.limit < 1:
+            raise UsageError(f"The limit must be 1 or more, not {self.limit}. Leave it out to do all the rows.")
         if self.labels is None:
             return
         if self.schema is not None:

@@ -24,7 +24,9 @@ from .display import showing_progress
 @click.option("--schema", metavar="FILE", help="Extract the fields of this JSON Schema from each row.")
 @click.option("--column", metavar="NAME", help="The model sees this column, not the whole row.")
 @click.option("--header-row", type=int, metavar="N", help="The row with the headings, or 0 if there is none.")
-@click.option("--examples", metavar="FILE", help="A table with the columns input and output.")
+@click.option("--examples", metavar="FILE", help="A corrected output, or a table with the columns input and output.")
+@click.option("--limit", type=int, metavar="N", help="Try the first N rows. A later run does not redo them.")
+@click.option("--every-row", is_flag=True, help="Have the chat model label each row itself.")
 @model_option
 @click.option("--restart", is_flag=True, help="Replace this tool's earlier run for the output.")
 @click.option("--resume", is_flag=True, help="Go on with the earlier run for the output, with its arguments.")
@@ -38,6 +40,8 @@ def batch(
     column: str | None,
     header_row: int | None,
     examples: str | None,
+    limit: int | None,
+    every_row: bool,
     model: str | None,
     restart: bool,
     resume: bool,
@@ -48,12 +52,24 @@ def batch(
     If it is interrupted, the same command goes on where it stopped.
     """
     window, guard = Window(), Guard.for_terminal()
-    if resume and not any((instruction, labels, schema, column, examples, model, restart, header_row is not None)):
+    given = (instruction, labels, schema, column, examples, model, header_row, limit)
+    if resume and not (restart or every_row) and all(each is None for each in given):
         order = task.interrupted(window, output, guard)
     elif instruction is not None and input_path is not None and not resume:
         names = None if labels is None else split_labels(labels)
         order = Order(
-            instruction, input_path, output, names, _schema(schema), column, examples, model, restart, header_row
+            instruction,
+            input_path,
+            output,
+            labels=names,
+            schema=_schema(schema),
+            column=column,
+            examples=examples,
+            model=model,
+            restart=restart,
+            header_row=header_row,
+            limit=limit,
+            every_row=every_row,
         )
     else:
         raise click.UsageError("Give INSTRUCTION and INPUT, or else --resume with only the output.")

@@ -92,18 +92,31 @@ def build(window: Window) -> StrictServer:
         model: str | None = None,
         restart: bool = False,
         header_row: int | None = None,
+        limit: int | None = None,
+        every_row: bool = False,
     ) -> str:
         """Run one instruction on every row of a CSV, TSV, XLSX, JSON or text file, into a new .csv, .tsv or .jsonl.
         Give labels to classify, a JSON schema to extract fields, or neither for free text. column picks the text,
-        and is faster than the whole row. examples is a file with input and output columns. Repeating a call resumes
-        it; restart replaces its earlier output. header_row: 0 if none.
-        Check the least confident rows that it lists."""
+        and is faster than the whole row. examples: a corrected output, or input and output columns. limit tries the
+        first rows. Repeating a call does only new rows; restart redoes all. every_row: no embedding shortcut.
+        header_row: 0 if none. Check the rows that it lists."""
         from ..batch.order import Order
         from ..files.guard import Guard
         from ..tasks import batch
 
         order = Order(
-            instruction, input_path, output_path, labels, schema, column, examples, model, restart, header_row
+            instruction,
+            input_path,
+            output_path,
+            labels=labels,
+            schema=schema,
+            column=column,
+            examples=examples,
+            model=model,
+            restart=restart,
+            header_row=header_row,
+            limit=limit,
+            every_row=every_row,
         )
         guard = Guard.for_mcp(window.settings, roots.folders(client_roots))
         async with reporting(context) as progress:

@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from ..batch import source as sources
+from ..batch import examples as example_tables
 from ..batch.generation import Extraction, FreeText, GeneratedLabel
 from ..batch.job import Job, Method
 from ..batch.labelling import Labelling
@@ -105,7 +105,7 @@ def _read_inputs(
     labels, examples = order.labels or (), []
     if order.examples:
         with open_table(guard.readable(guard.locate(order.examples)), order.examples, Hints("input")) as (table, _):
-            examples = sources.examples(table, labels)
+            examples = example_tables.read(table, labels)
     path = guard.readable(guard.locate(order.input_path))
     table, digest = files.enter_context(open_table(path, order.input_path, Hints(order.column, order.header_row)))
     # Only its own server knows a URL model's context.
