@@ -34,6 +34,7 @@ class Schema:
         try:
             kind.check_schema(dict(definition))
             _check_references(definition)
+            self.allows_null = any(map(_allows_null, _objects(definition)))
             self.for_grammar: Mapping[str, object] = patterns.for_grammar(dict(definition))
         except (jsonschema.SchemaError, RecursionError) as error:
             raise UsageError(
@@ -60,6 +61,10 @@ def compact(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
+def resolver_for(definition: Mapping[str, Any]) -> Any:
+    return Registry().resolver_with_root(DRAFT202012.create_resource(definition))
+
+
 def _finite(text: str) -> float:
     if not math.isfinite(number := float(text)):
         raise ValueError(text)
@@ -67,8 +72,8 @@ def _finite(text: str) -> float:
 
 
 def _check_references(definition: Mapping[str, Any]) -> None:
-    resolver = Registry().resolver_with_root(DRAFT202012.create_resource(definition))
-    for reference in _references(definition):
+    resolver = resolver_for(definition)
+    for reference in (each["$ref"] for each in _objects(definition) if isinstance(each.get("$ref"), str)):
         if not reference.startswith("#"):
             raise UsageError("The schema has a $ref to another document. Put that definition under $defs.")
         try:
@@ -79,10 +84,14 @@ def _check_references(definition: Mapping[str, Any]) -> None:
             raise UsageError(f"The schema's $ref {reference[:80]!r} leads to no definition. Add it, or correct it.")
 
 
-def _references(value: object) -> Iterator[str]:
+def _allows_null(node: Mapping[str, Any]) -> bool:
+    kinds, choices = node.get("type"), node.get("enum")
+    return "null" in (kinds if isinstance(kinds, list) else [kinds]) or (isinstance(choices, list) and None in choices)
+
+
+def _objects(value: object) -> Iterator[Mapping[str, Any]]:
     if isinstance(value, Mapping):
-        if isinstance(value.get("$ref"), str):
-            yield value["$ref"]
+        yield value
         value = list(value.values())
     for each in value if isinstance(value, list) else ():
-        yield from _references(each)
+        yield from _objects(each)

@@ -2,8 +2,9 @@
 
 import io
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from typing import IO
 
 from ..documents import formats, text
@@ -21,21 +22,43 @@ MAX_THOROUGH_BYTES = 20_000_000
 STDIN_NAME = "stdin"
 
 
+Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+"""Each call gives the file from its start."""
+
+
 def load(
     paths: Sequence[str], guard: Guard, stdin: IO[bytes] | None, progress: Progress, *, thorough: bool = False
 ) -> tuple[Corpus, list[FileRefusedError]]:
     """Raises if nothing at all can be read."""
-    limit = MAX_THOROUGH_BYTES if thorough else MAX_BYTES
+    with located(paths, guard, stdin, MAX_THOROUGH_BYTES if thorough else MAX_BYTES) as (sources, skipped):
+        return fill(sources, skipped, progress, thorough=thorough), skipped
+
+
+@contextmanager
+def located(
+    paths: Sequence[str], guard: Guard, stdin: IO[bytes] | None, limit: int = MAX_BYTES
+) -> Iterator[tuple[list[tuple[str, Opener]], list[FileRefusedError]]]:
+    """The files by name, and what was passed over. Piped input is kept, so that it too can be read again."""
     piped = stdin if "-" in paths else None
     found, skipped = discover.discover([path for path in paths if not (piped and path == "-")], guard)
-    sources: list[tuple[str, AbstractContextManager[IO[bytes]]]] = (
-        [(STDIN_NAME, _spooled(piped, limit))] if piped else []
-    )
-    sources += [(each.name, open_file(each.path, each.name)) for each in found]
+    with _spooled(piped, limit) if piped else nullcontext() as copy:
+        sources: list[tuple[str, Opener]] = [(STDIN_NAME, partial(_rewound, copy))] if copy else []
+        yield [*sources, *((each.name, partial(open_file, each.path, each.name)) for each in found)], skipped
+
+
+def fill(
+    sources: Sequence[tuple[str, Opener]],
+    skipped: list[FileRefusedError],
+    progress: Progress,
+    *,
+    thorough: bool = False,
+) -> Corpus:
+    """Adds to `skipped`, and raises if nothing at all can be read."""
+    limit = MAX_THOROUGH_BYTES if thorough else MAX_BYTES
     corpus = Corpus()
-    for name, opening in sources:
+    for name, opener in sources:
         try:
-            with opening as file:
+            with opener() as file:
                 _add(corpus, name, file, limit - corpus.size, progress)
         except FileRefusedError as refusal:
             skipped.append(refusal)
@@ -45,7 +68,7 @@ def load(
     if not corpus.files:
         more = f" And {len(skipped) - 3} more." if len(skipped) > 3 else ""
         raise GatewayError(f"Nothing was read. {' '.join(map(str, skipped[:3]))}{more}")
-    return corpus, skipped
+    return corpus
 
 
 def _add(corpus: Corpus, name: str, file: IO[bytes], limit: int, progress: Progress) -> None:
@@ -58,6 +81,11 @@ def _add(corpus: Corpus, name: str, file: IO[bytes], limit: int, progress: Progr
     corpus.add(name, io.StringIO(document.text, newline="\n"), progress)
     corpus.files[-1].places = [(line, mask(label)) for line, label in document.places]
     corpus.notes += map(mask, document.notes)
+
+
+def _rewound(file: IO[bytes]) -> AbstractContextManager[IO[bytes]]:
+    file.seek(0)
+    return nullcontext(file)
 
 
 @contextmanager

@@ -16,9 +16,10 @@ from .ignore import Ignore
 MAX_FILES = 20_000
 MAX_ENTRIES = 500_000
 MAX_ALTERNATIVES = 256
+IGNORED = "ignored by git"
 
 _GLOB = re.compile(r"[*?\[{]")
-_IGNORED = "ignored by git", "Name a file outright to read it all the same."
+_IGNORED = IGNORED, "Name a file outright to read it all the same."
 
 
 @dataclass(frozen=True)
@@ -46,13 +47,22 @@ def discover(names: Sequence[str], guard: Guard) -> tuple[list[Found], list[File
     return list(found.values()), [refusal for name, refusal in skipped.items() if name not in read]
 
 
-def _expand(path: Path, guard: Guard) -> Iterator[Path | FileRefusedError]:
+def is_folder_or_glob(path: Path) -> bool:
+    folder, pattern = _split(path)
+    return os.path.isdir(folder) and (not pattern.parts or bool(_GLOB.search(str(pattern))))
+
+
+def _split(path: Path) -> tuple[Path, Path]:
     # A name that exists is no glob, whatever it holds: think of pages/[id].tsx.
-    folder = next(each for each in (path, *path.parents) if os.path.lexists(each))
-    pattern = path.relative_to(folder)
-    if not os.path.isdir(folder) or (pattern.parts and not _GLOB.search(str(pattern))):
+    existing = next(each for each in (path, *path.parents) if os.path.lexists(each))
+    return existing, path.relative_to(existing)
+
+
+def _expand(path: Path, guard: Guard) -> Iterator[Path | FileRefusedError]:
+    if not is_folder_or_glob(path):
         yield path
         return
+    folder, pattern = _split(path)
     try:
         guard.check_listable(folder, guard.show(path))  # Naming `folder` would tell how much of the path exists.
     except FileRefusedError as refusal:

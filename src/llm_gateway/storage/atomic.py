@@ -1,9 +1,14 @@
 """Files that appear whole or not at all."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+
+def is_draft(path: Path) -> bool:
+    return bool(re.fullmatch(r"\..+\.(?:llm-gateway|\d+)\.tmp", path.name))
 
 
 @contextmanager

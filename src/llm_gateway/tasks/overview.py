@@ -1,17 +1,12 @@
 """Says what is in files, by counting. No model runs."""
 
-import tempfile
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 from typing import IO
 
-from ..errors import FileRefusedError, UsageError
+from ..errors import UsageError
 from ..evidence import loading, report
 from ..evidence.overview.survey import survey
-from ..files import discover
 from ..files.guard import Guard
 from ..ledger import savings
 from ..progress import Progress
@@ -52,32 +47,11 @@ def _made(
     request_id: str, paths: Sequence[str], max_chars: int, guard: Guard, progress: Progress, stdin: IO[bytes] | None
 ) -> tuple[Overview, int]:
     """Also the size of the input."""
-    with ExitStack() as stack:
-        piped = _kept(stdin, stack) if stdin and "-" in paths else None
-        corpus, skipped = loading.load(paths, guard, piped, progress)
-
-        @cache
-        def located() -> dict[str, Path]:
-            found, _ = discover.discover([path for path in paths if not (piped and path == "-")], guard)
-            return {each.name: each.path for each in found} | ({loading.STDIN_NAME: Path(piped.name)} if piped else {})
-
-        def path_of(name: str) -> Path:
-            if name not in located():
-                raise FileRefusedError(name, "gone", "It was removed while it was being read.")
-            return located()[name]
-
+    with loading.located(paths, guard, stdin) as (sources, skipped):
+        corpus = loading.fill(sources, skipped, progress)
         room = min(400, max_chars // 6)
         left_out = report.unread(corpus, room) + report.skipped(skipped, room)
         coverage = f"[Coverage: {report.scanned(corpus)}{left_out} | id {request_id}]"
-        text = survey(corpus, max_chars - len(coverage) - 2, path_of, progress)
+        text = survey(corpus, max_chars - len(coverage) - 2, dict(sources), progress)
     refusals = {refusal.name: refusal.reason for refusal in skipped}
     return Overview(request_id, coverage, refusals, f"{text}\n{coverage}".removeprefix("\n")), corpus.size
-
-
-def _kept(pipe: IO[bytes], stack: ExitStack) -> IO[bytes]:
-    """A table is read a second time, which a pipe cannot be."""
-    copy = stack.enter_context(tempfile.NamedTemporaryFile())  # noqa: SIM115
-    while copy.tell() <= loading.MAX_BYTES and (block := pipe.read(1 << 20)):
-        copy.write(block)
-    copy.seek(0)
-    return copy

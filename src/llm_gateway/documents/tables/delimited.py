@@ -10,7 +10,7 @@ from typing import TextIO
 from . import grid, header, lines, records
 from .header import Hints
 from .records import Dialect
-from .table import Table, extent, head
+from .table import MAX_COLUMNS, Table, extent, head
 
 _SAMPLE_LINES = 400
 _SEPARATORS = ",;\t|"
@@ -38,6 +38,25 @@ def table(name: str, text: TextIO, usual_separator: str, hints: Hints) -> Table:
     found = grid.table(name, cells, hints, is_delimited=True)
     notes[:0] = found.notes
     return replace(found, notes=notes)
+
+
+def has_header(name: str, text: TextIO) -> bool:
+    """Whether a text of unknown format is a table. In doubt it is not, since as plain lines it loses no row."""
+    sample = list(head(dropwhile(str.isspace, lines.of(name, text)), _SAMPLE_LINES, len))
+    if sample and _EXCEL_HINT.fullmatch(sample[0]):
+        return True
+    dialect = _sniff(sample, ",", Hints())
+    rows = list(records.read(sample, dialect))
+    cells = grid.sample_of(name, (row[:MAX_COLUMNS] for row in rows))
+    if not any(cells) or (index := header.find(cells, None)) is None:
+        return False
+    width = len(rows[index])
+    if width == 1:
+        return not index and header.has_usual_name(cells[0])
+    fitting = [len(row) >= len(cells[index]) and extent(row) <= width for row in rows[index + 1 :] if extent(row)]
+    is_even = sum(fitting) >= 0.8 * len(fitting)
+    is_spaced = dialect.is_spaced or rows[index][1].startswith(" ")
+    return is_even and header.is_unmistakable(cells[index], cells[index + 1 :], is_spaced=is_spaced)
 
 
 def _wrapped_for(sample: list[str]) -> str | None:

@@ -8,7 +8,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
-from .table import extent, same
+from .table import extent, parts, same
 
 Sample = list[list[str]]
 
@@ -60,11 +60,18 @@ def is_evident(cells: list[str], below: Sample, column: str | None) -> bool:
 
 
 def names(cells: list[str], column: str | None) -> bool:
-    return any(same(cell, column) for cell in cells) if column else False
+    """Whether the cells have that name, or each of the names that it lists."""
+    readings = ([column], parts(column)) if column else ()
+    return any(all(any(same(cell, name) for cell in cells) for name in reading) for reading in readings)
 
 
 def has_usual_name(cells: list[str]) -> bool:
     return any(map(_USUAL_NAME.fullmatch, cells))
+
+
+def is_unmistakable(cells: list[str], below: Sample, *, is_spaced: bool) -> bool:
+    """Whether this is a header even if the text may be no table at all, but sentences with commas in them."""
+    return has_usual_name(cells) or (_is_terse(cells) and (not is_spaced or _heads_numbers(cells, below)))
 
 
 def usual_extent(rows: Sample) -> int:

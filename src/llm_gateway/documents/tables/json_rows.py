@@ -1,5 +1,6 @@
 """JSON Lines, a JSON array, or plain lines."""
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any, TextIO
@@ -11,6 +12,8 @@ from .table import MAX_COLUMNS, Row, Table, head
 
 MAX_DEPTH = 100
 TEXT = "text"
+
+_OPENING = re.compile(r'\s*(?:\[\s*)*(?:\{\s*"[^"\n]*"\s*:|\[\s*(?:"|[-\d.]+,\s*\n))')
 
 
 def plain_lines(name: str, text: TextIO) -> Table:
@@ -32,6 +35,14 @@ def json_table(name: str, text: TextIO, *, is_named_lines: bool) -> Table:
 
     found = Table(name, rows, notes=notes)
     return found
+
+
+def is_json(name: str, text: TextIO) -> bool:
+    """By its start. A log's lines may begin with a bracket too."""
+    text.seek(0)
+    if _OPENING.match(start := text.read(10_000)):
+        return True
+    return start.lstrip().startswith(("[", "{")) and not _row(next(_lines(name, text))).fault
 
 
 def _is_lines(name: str, text: TextIO) -> bool:

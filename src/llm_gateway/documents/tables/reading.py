@@ -4,10 +4,10 @@ import hashlib
 import re
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
+from typing import IO, TextIO
 
 from ...errors import GatewayError, TooLargeError
 from ...files.opening import open_file
@@ -25,19 +25,22 @@ _OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers", ".parquet")
 
 
 @contextmanager
-def open_table(path: Path, name: str, hints: Hints) -> Iterator[tuple[Table, str]]:
-    """The table, and a digest of its bytes. It is read from a copy, so a save during a long run mixes nothing."""
+def open_table(source: Path | IO[bytes], name: str, hints: Hints) -> Iterator[tuple[Table, str]]:
+    """The table, and a digest of its bytes. It is read from a copy, so a save during a long run mixes nothing.
+
+    An open file may be a pipe. Its content tells its format, where its name does not.
+    """
     suffix = Path(name.lower().removesuffix(".gz")).suffix
     if suffix in _OTHER_SPREADSHEETS:
         raise GatewayError(f"{name} is a {suffix} file. Save it as XLSX or CSV.")
     with tempfile.TemporaryFile() as copy:
-        with open_file(path, name) as original:
-            if path.stat().st_size > MAX_BYTES:
-                raise TooLargeError(f"{name} is over {human(MAX_BYTES)}, the limit. Split it.")
-            digest = hashlib.sha256()
+        with open_file(source, name) if isinstance(source, Path) else nullcontext(source) as original:
+            size, digest = source.stat().st_size if isinstance(source, Path) else 0, hashlib.sha256()
             while block := original.read(1 << 20):
                 digest.update(block)
                 copy.write(block)
+                if max(size, copy.tell()) > MAX_BYTES:
+                    raise TooLargeError(f"{name} is over {human(MAX_BYTES)}, the limit. Split it.")
         copy.seek(0)
         if suffix in (".xlsx", ".xlsm") or copy.read(4) == b"PK\x03\x04":
             from . import workbook
@@ -47,9 +50,25 @@ def open_table(path: Path, name: str, hints: Hints) -> Iterator[tuple[Table, str
         try:
             # A byte that is not text goes through to the output as it is.
             with text.as_text(copy, name, MAX_BYTES, newline="", errors="surrogateescape") as decoded:
-                yield _text_table(name, suffix, decoded, hints), digest.hexdigest()
+                is_named = bool(suffix) or isinstance(source, Path)
+                table = _text_table(name, suffix, decoded, hints) if is_named else _unnamed(name, decoded, hints)
+                yield table, digest.hexdigest()
         except UnicodeDecodeError as error:  # Which UTF-16 cannot do.
             raise GatewayError(f"{name} is damaged {error.encoding}: {error.reason}. Save it again.") from error
+
+
+def _unnamed(name: str, decoded: TextIO, hints: Hints) -> Table:
+    if json_rows.is_json(name, decoded):
+        return _text_table(name, ".json", decoded, hints)
+    if hints.header_row == 0 or _is_table(name, decoded, hints) or delimited.has_header(name, decoded):
+        table = _text_table(name, ".csv", decoded, hints)
+        note = "as a table. For plain lines, save it as a .txt file."
+    else:
+        table = _text_table(name, ".txt", decoded, hints)
+        note = "as plain lines. If it is a table, set --header-row."
+    if hints == Hints():
+        table.notes.append(f"Read {name} {note}")
+    return table
 
 
 def _text_table(name: str, suffix: str, decoded: TextIO, hints: Hints) -> Table:

@@ -28,6 +28,8 @@ class Row:
     values: Mapping[str, object]
     fault: str | None = None
     """Why it could not be read as the others were. It is still written out."""
+    text: str | None = None
+    """What the row stands for, such as a file's content. It is not written out."""
 
 
 @dataclass
@@ -39,6 +41,14 @@ class Table:
     """Each column's unique key, and its heading as it was written. Reading the rows may add some."""
     notes: list[str] = field(default_factory=list)
     """What was assumed or passed over."""
+
+    def columns(self, wanted: str | Sequence[str]) -> list[str]:
+        """A name with commas in it is several, unless it is a heading."""
+        keys: list[str] = []
+        for name in [wanted] if isinstance(wanted, str) else wanted:
+            is_heading = name in self.headings or any(same(heading, name) for heading in self.headings.values())
+            keys += map(self.column, [name] if is_heading else parts(name))
+        return list(dict.fromkeys(keys))
 
     def column(self, wanted: str) -> str:
         exact = [key for key in self.headings if key == wanted]
@@ -57,6 +67,10 @@ def same(heading: str, wanted: str) -> bool:
         return "".join(name.casefold().replace("_", " ").replace("-", " ").split())
 
     return plain(heading) == plain(wanted)
+
+
+def parts(name: str) -> list[str]:
+    return [part.strip() for part in name.split(",") if part.strip()] or [name]
 
 
 def extent(cells: Cells) -> int:

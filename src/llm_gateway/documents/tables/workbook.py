@@ -26,7 +26,7 @@ MAX_CHARS = 500_000_000
 # openpyxl has no error of its own for a damaged file.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, SyntaxError)
 _MISREADINGS = (AttributeError, LookupError, TypeError, ValueError)
-_CONTROL_CHARACTER = re.compile("_x(00[01][0-9A-F])_")
+_ESCAPE = re.compile("_x(00[01][0-9A-F]|005F|D[89A-F][0-9A-F]{2}|FFF[EF])_")  # For what XML forbids, and for `_`.
 _ELAPSED = re.compile(r"\[(h+|m+|s+)\](:mm?)?(:ss?)?(?:\.(0+))?", re.IGNORECASE)
 _SECONDS = {"h": 3600, "m": 60, "s": 1}
 _EMPTY_ROW_CELLS = 10  # What a row costs before its first cell.
@@ -142,7 +142,7 @@ def _value(cell: Any) -> object:
     if value is None:
         return "" if cell.data_type == "str" else None  # "str" is a formula whose result is "".
     if isinstance(value, str):
-        return _CONTROL_CHARACTER.sub(lambda escape: chr(int(escape[1], 16)), value) if "_x" in value else value
+        return _unescaped(value) if "_x" in value else value
     if isinstance(value, datetime.datetime):
         return str(value.date() if value.time() == datetime.time() else value)
     if isinstance(value, datetime.timedelta):
@@ -150,6 +150,11 @@ def _value(cell: Any) -> object:
     if isinstance(value, int) and not isinstance(value, bool) and re.fullmatch("00+", cell.number_format or ""):
         return f"{value:0{len(cell.number_format)}}"  # 7, shown as 007.
     return value if isinstance(value, int | float) else str(value)
+
+
+def _unescaped(text: str) -> str:
+    units = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text)
+    return units.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")  # Joins an emoji's halves.
 
 
 def _elapsed(seconds: float, number_format: str) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from pathlib import Path
 
 from ...documents import text
 from ...documents.tables.header import Hints
@@ -15,9 +14,9 @@ from ...documents.tables.reading import open_table
 from ...documents.tables.table import Row, as_text
 from ...errors import GatewayError
 from ...files.masking import MASK, keys, mask_between, names
-from ...files.opening import open_file
 from ...progress import Progress
 from .. import clean
+from ..loading import Opener
 from . import values
 from .outline import Item, Outline, as_value, counted, shortened
 from .values import ValueCounts
@@ -63,10 +62,10 @@ class _Fields:
         values.bound(self.columns.values())
 
 
-def outline(path: Path, name: str, progress: Progress, *, is_json: bool) -> Outline:
+def outline(opener: Opener, name: str, progress: Progress, *, is_json: bool) -> Outline:
     """Raises GatewayError if it cannot be read as either."""
     try:
-        with open_table(path, _with_suffix(name, is_json=is_json), Hints()) as (table, _):
+        with opener() as file, open_table(file, _with_suffix(name, is_json=is_json), Hints()) as (table, _):
             found = _of_rows(table.rows(), progress)
             if not found.items:  # No rows, but there may be a header.
                 found = Outline("no rows", [Item(_name((each,)), 0, "field", "Fields:") for each in table.headings])
@@ -77,9 +76,9 @@ def outline(path: Path, name: str, progress: Progress, *, is_json: bool) -> Outl
     except GatewayError:
         if not is_json:
             raise
-        return _of_document(path, name, progress)
+        return _of_document(opener, name, progress)
     with suppress(GatewayError):
-        return _of_document(path, name, progress)
+        return _of_document(opener, name, progress)
     return found
 
 
@@ -89,9 +88,9 @@ def _with_suffix(name: str, *, is_json: bool) -> str:
     return name if name.lower().removesuffix(".gz").endswith(suffixes) else name + suffixes[0]
 
 
-def _of_document(path: Path, name: str, progress: Progress) -> Outline:
+def _of_document(opener: Opener, name: str, progress: Progress) -> Outline:
     with (
-        open_file(path, name) as file,
+        opener() as file,
         text.as_text(file, name, MAX_DOCUMENT_BYTES, newline="", errors="replace") as decoded,
     ):
         try:

@@ -3,14 +3,15 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from pathlib import Path, PurePath
+from collections.abc import Mapping, Sequence
+from pathlib import PurePath
 
 from ...documents.passages import Kind
 from ...errors import GatewayError
 from ...progress import Progress
 from .. import report
 from ..corpus import Corpus, File
+from ..loading import Opener
 from ..standing import Standing
 from . import changes, code, fields, prose
 from .logs import showing
@@ -28,8 +29,8 @@ _WORKBOOKS = ".xlsx", ".xlsm"
 _SHORT = 1500
 
 
-def survey(corpus: Corpus, room: int, path_of: Callable[[str], Path], progress: Progress) -> str:
-    """`path_of` gives the file of a name. A table is read from there, since masking may break its syntax."""
+def survey(corpus: Corpus, room: int, openers: Mapping[str, Opener], progress: Progress) -> str:
+    """A table is read again from its file, since masking may break its syntax."""
     subjects, copies = _distinct(corpus, progress)
     usage = code.NameUse([each for each in subjects if each.kind is Kind.CODE])
     subjects = _by_importance(subjects, usage)
@@ -41,7 +42,7 @@ def survey(corpus: Corpus, room: int, path_of: Callable[[str], Path], progress: 
         least = _LEAST_ROOM.get(subject.kind, _LEAST_ROOM_OTHERWISE)
         if outlines and spare < least:
             break
-        outlines[subject] = _outline(subject, usage, path_of)
+        outlines[subject] = _outline(subject, usage, openers)
         needs[subject] = len(outlines[subject].text(subject.name, left)) + 1
         spare -= min(least, needs[subject])
 
@@ -95,7 +96,7 @@ def _by_importance(subjects: Sequence[Subject], usage: code.NameUse) -> list[Sub
     return sorted(turns, key=turns.__getitem__)
 
 
-def _outline(subject: Subject, usage: code.NameUse, path_of: Callable[[str], Path]) -> Outline:
+def _outline(subject: Subject, usage: code.NameUse, openers: Mapping[str, Opener]) -> Outline:
     if not subject.pages:
         return Outline("empty")
     if subject.kind is Kind.LOG or _LOG_RECORD.match(subject.start):
@@ -103,7 +104,7 @@ def _outline(subject: Subject, usage: code.NameUse, path_of: Callable[[str], Pat
     if subject.kind in (Kind.JSON, Kind.TABLE) or _is_workbook(subject):
         is_json = subject.kind is Kind.JSON
         try:
-            return fields.outline(path_of(subject.name), subject.name, subject.progress, is_json=is_json)
+            return fields.outline(openers[subject.name], subject.name, subject.progress, is_json=is_json)
         except GatewayError as error:
             # In a table's text, nothing would tell that a column is secret.
             found = prose.openings(subject) if is_json else Outline(counted(subject.file.lines, "line"))
