@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from ..documents.tables import writing
 from ..errors import UsageError
 
+STDIN = "-"
 MAX_LABELS = 500
 MAX_LABEL_CHARS = 200
 MAX_HEADER_ROW = 1_000_000
@@ -20,13 +21,19 @@ class Order:
     output_path: str
     labels: Sequence[str] | None = None
     schema: Mapping[str, object] | None = None
-    column: str | None = None
+    column: str | Sequence[str] | None = None
     examples: str | None = None
     model: str | None = None
     restart: bool = False
     header_row: int | None = None
     limit: int | None = None
     every_row: bool = False
+    base: str | None = None
+    """Where the first run was started. A folder's files are named from there, wherever it is resumed."""
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for name in ([self.column] if isinstance(self.column, str) else self.column or ()) if name]
 
     def __post_init__(self) -> None:
         if not self.instruction.strip():

@@ -10,6 +10,8 @@ from ..errors import GatewayError
 from ..ledger import savings
 from ..progress import Progress
 from ..storage.atomic import replacing
+from . import grounding
+from .grounding import Grounding
 from .job import Outcome
 from .runner import Runner
 from .source import Source
@@ -24,6 +26,7 @@ class Output:
     columns: Sequence[str]
     is_labelled: bool
     progress: Progress
+    grounding: Grounding | None = None
     bytes_read: int = 0
     bytes_written: int = 0
     """Both are what Claude would have had to, for the rows that were done."""
@@ -31,7 +34,7 @@ class Output:
     def write(self, runner: Runner, store: Store, summary: Summary) -> None:
         headings = dict(self.source.table.headings)
         ours = []
-        for name in (*self.columns, "error"):
+        for name in (*self.columns, "error", *([grounding.COLUMN] if self.grounding else [])):
             ours.append(key := unused(name, [*headings, *headings.values()]))
             headings[key] = key
         try:
@@ -52,10 +55,17 @@ class Output:
             self.progress.count("writing rows", number, self.source.total)
             text, fault = self.source.read(row)
             outcome = runner.outcome(text) if text else Outcome(error=fault)
+            if not writing.fits(self.path.suffix, outcome.fields.values()):
+                outcome = Outcome(error="too long: the result is more than a cell holds. Choose a .csv output")
             summary.add(number, text, outcome, is_labelled=self.is_labelled)
             values = [outcome.fields.get(name) for name in self.columns]
             if not outcome.error:
                 answer = values[:1] if self.is_labelled else values
                 self.bytes_read += len(text) + savings.ROW_BYTES
                 self.bytes_written += sum(len(as_text(value)) for value in answer) + savings.ROW_BYTES
-            yield {**row.values, **dict(zip(ours, [*values, outcome.error], strict=True))}
+            values.append(outcome.error)
+            if self.grounding:
+                places = ", ".join(self.grounding.missing(text, outcome.fields))
+                summary.flag(number, places)
+                values.append(places or None)
+            yield {**row.values, **dict(zip(ours, values, strict=True))}

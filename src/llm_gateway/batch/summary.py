@@ -26,6 +26,9 @@ class Summary:
     least_confident: list[tuple[float, int, str, str]] = field(default_factory=list)
     """Confidence, row number, label and the start of the text."""
     failures: list[tuple[int, str]] = field(default_factory=list)
+    flagged: int = 0
+    flags: list[tuple[int, str]] = field(default_factory=list)
+    """The first rows with extracted values that they do not give, and which fields those are."""
     formulas_guarded: int = 0
     notes: list[str] = field(default_factory=list)
     command: str | None = None
@@ -45,6 +48,11 @@ class Summary:
                 entry = (confidence, number, label, _brief(text, 60))
                 if not any(entry[2:] == tuple(each[2:]) for each in self.least_confident):
                     self.least_confident = heapq.nsmallest(_DOUBTFUL, [*self.least_confident, entry])
+
+    def flag(self, number: int, places: str) -> None:
+        self.flagged += bool(places)
+        if places and len(self.flags) < _DOUBTFUL:
+            self.flags.append((number, _brief(places, 60)))
 
     @property
     def text(self) -> str:
@@ -68,6 +76,10 @@ class Summary:
         if self.failures:
             listed = "; ".join(f"{number} ({_brief(error, max(width, 20))})" for number, error in self.failures)
             lines.append(f"Failed rows: {listed}" + ("; see the error column" if self.failed > _FAILURES else ""))
+        if self.flags:
+            listed = "; ".join(f"{number} ({_brief(places, max(width, 20))})" for number, places in self.flags)
+            more_flags = "; see the not_in_row column" * (self.flagged > len(self.flags))
+            lines.append(f"{self.flagged:,} rows have a value that is not in the row, so check: {listed}{more_flags}")
         if self.labels:
             common = [f"{_brief(label, 40)} {count}" for label, count in Counter(self.labels).most_common(most_labels)]
             more = len(self.labels) - len(common)

@@ -2,12 +2,15 @@
 
 import asyncio
 import json
+import os
+import sys
+from io import BufferedReader
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import click
 
-from ..batch.order import Order, split_labels
+from ..batch.order import STDIN, Order, split_labels
 from ..errors import UsageError
 from ..files.guard import Guard
 from ..tasks import batch as task
@@ -19,10 +22,11 @@ from .display import showing_progress
 @click.command()
 @click.argument("instruction", required=False)
 @click.argument("input_path", metavar="INPUT", required=False)
-@click.option("--output", "-o", required=True, metavar="FILE", help="A .csv, .tsv or .jsonl file.")
+@click.argument("surplus", metavar="", nargs=-1)
+@click.option("--output", "-o", required=True, metavar="FILE", help="A .csv, .tsv, .jsonl or .xlsx file.")
 @click.option("--labels", metavar="A,B,C", help="Give each row one of these.")
-@click.option("--schema", metavar="FILE", help="Extract the fields of this JSON Schema from each row.")
-@click.option("--column", metavar="NAME", help="The model sees this column, not the whole row.")
+@click.option("--schema", metavar="FILE|JSON", help="Extract the fields of this JSON Schema from each row.")
+@click.option("--column", metavar="NAME", multiple=True, help="The model sees only this column. May be repeated.")
 @click.option("--header-row", type=int, metavar="N", help="The row with the headings, or 0 if there is none.")
 @click.option("--examples", metavar="FILE", help="A corrected output, or a table with the columns input and output.")
 @click.option("--limit", type=int, metavar="N", help="Try the first N rows. A later run does not redo them.")
@@ -34,10 +38,11 @@ from .display import showing_progress
 def batch(
     instruction: str | None,
     input_path: str | None,
+    surplus: tuple[str, ...],
     output: str,
     labels: str | None,
     schema: str | None,
-    column: str | None,
+    column: tuple[str, ...],
     header_row: int | None,
     examples: str | None,
     limit: int | None,
@@ -49,10 +54,14 @@ def batch(
 ) -> None:
     """Run INSTRUCTION on every row of INPUT: CSV, TSV, XLSX, JSON Lines, a JSON array or plain lines.
 
-    If it is interrupted, the same command goes on where it stopped.
+    INPUT may also be - for standard input, or a folder or a quoted glob, where each file is one row.
+
+    If it is interrupted, the same command goes on where it stopped. Piped input must be piped in again.
     """
+    if surplus:
+        raise click.UsageError("Give one INSTRUCTION and one INPUT. Put quotes around each, a glob too: 'notes/*.md'.")
     window, guard = Window(), Guard.for_terminal()
-    given = (instruction, labels, schema, column, examples, model, header_row, limit)
+    given = (instruction, labels, schema, column or None, examples, model, header_row, limit)
     if resume and not (restart or every_row) and all(each is None for each in given):
         order = task.interrupted(window, output, guard)
     elif instruction is not None and input_path is not None and not resume:
@@ -63,7 +72,7 @@ def batch(
             output,
             labels=names,
             schema=_schema(schema),
-            column=column,
+            column=column[0] if len(column) == 1 else list(column) or None,
             examples=examples,
             model=model,
             restart=restart,
@@ -73,20 +82,31 @@ def batch(
         )
     else:
         raise click.UsageError("Give INSTRUCTION and INPUT, or else --resume with only the output.")
+    stdin = _stdin() if order.input_path == STDIN else None
     with showing_progress() as display:
-        summary = asyncio.run(task.batch(window, order, guard, display.progress))
+        summary = asyncio.run(task.batch(window, order, guard, display.progress, stdin=stdin))
     if as_json:
         print_json(summary)
     else:
         click.echo(summary.text)
 
 
-def _schema(path: str | None) -> dict[str, Any] | None:
-    if path is None:
+def _stdin() -> BufferedReader | None:
+    if not sys.stdin:  # It may have been closed, as under cron.
         return None
+    os.set_blocking(sys.stdin.fileno(), True)  # Or a pause in the writer would pass for the end.
+    return cast(BufferedReader, sys.stdin.buffer)
+
+
+def _schema(given: str | None) -> dict[str, Any] | None:
+    if given is None:
+        return None
+    is_inline = given.lstrip().startswith(("{", "[")) and not os.path.exists(given)
     try:
-        if isinstance(schema := json.loads(Path(path).read_bytes()), dict):
+        if isinstance(schema := json.loads(given if is_inline else Path(given).read_bytes()), dict):
             return schema
         raise ValueError("it is not a JSON object")
     except (OSError, ValueError, RecursionError) as error:
-        raise UsageError(f"The schema {path} cannot be read: {error}.") from error
+        if is_inline:
+            raise UsageError(f"The schema cannot be read: {error}. Give JSON, in single quotes.") from error
+        raise UsageError(f"The schema {given} cannot be read: {error}.") from error

@@ -87,7 +87,7 @@ def build(window: Window) -> StrictServer:
         output_path: str,
         labels: list[str] | None = None,
         schema: dict[str, Any] | None = None,
-        column: str | None = None,
+        column: str | list[str] | None = None,
         examples: str | None = None,
         model: str | None = None,
         restart: bool = False,
@@ -95,7 +95,8 @@ def build(window: Window) -> StrictServer:
         limit: int | None = None,
         every_row: bool = False,
     ) -> str:
-        """Run one instruction on every row of a CSV, TSV, XLSX, JSON or text file, into a new .csv, .tsv or .jsonl.
+        """Run one instruction on every row of a CSV, TSV, XLSX, JSON or text file, or every file of a folder or glob,
+        into a new .csv, .tsv, .jsonl or .xlsx.
         Give labels to classify, a JSON schema to extract fields, or neither for free text. column picks the text,
         and is faster than the whole row. examples: a corrected output, or input and output columns. limit tries the
         first rows. Repeating a call does only new rows; restart redoes all. every_row: no embedding shortcut.

@@ -7,13 +7,16 @@ import shlex
 import time
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, replace
+from io import BufferedReader
 from pathlib import Path
 
 from ..batch import examples as example_tables
 from ..batch.generation import Extraction, FreeText, GeneratedLabel
+from ..batch.grounding import Grounding
+from ..batch.inputs import is_one_file, open_input
 from ..batch.job import Job, Method
 from ..batch.labelling import Labelling
-from ..batch.order import Order
+from ..batch.order import STDIN, Order
 from ..batch.output import Output
 from ..batch.prefix import Prefix
 from ..batch.runner import Runner
@@ -21,6 +24,7 @@ from ..batch.source import Source
 from ..batch.store import key_of, open_store
 from ..batch.summary import Summary
 from ..claude.program import command
+from ..documents.tables import writing
 from ..documents.tables.header import Hints
 from ..documents.tables.lines import MAX_ROW_CHARS
 from ..documents.tables.reading import open_table
@@ -37,7 +41,12 @@ _UNCACHED = "The engine read the instruction and examples again for most rows, w
 
 
 async def batch(
-    window: Window, order: Order, guard: Guard, progress: Progress, seconds: float | None = None
+    window: Window,
+    order: Order,
+    guard: Guard,
+    progress: Progress,
+    seconds: float | None = None,
+    stdin: BufferedReader | None = None,
 ) -> Summary:
     """After `seconds`, it stops and says how far it got."""
     started = time.monotonic()
@@ -48,7 +57,9 @@ async def batch(
     with window.recording("batch", model) as entry, ExitStack() as files:
         entry.saving = savings.Saving(spent_output=savings.call_tokens(vars(order)))
         store = files.enter_context(open_store(window.settings.state_dir, output, order.output_path))
-        job, source, digest = await progress.in_thread(lambda: _read_inputs(order, model, guard, files, progress))
+        job, source, digest = await progress.in_thread(
+            lambda: _read_inputs(window, order, model, guard, stdin, files, progress)
+        )
         prefix = Prefix(window.dispatcher, model, entry.usage)
         runner = Runner(store, source.total, progress)
         method = _method(job, window, model, prefix, progress)
@@ -69,6 +80,7 @@ async def batch(
             summary.notes.append(_UNCACHED)
         if is_whole:
             result = Output(output, source, method.columns, is_labelled=bool(job.labels), progress=progress)
+            result.grounding = Grounding(job.schema) if job.schema else None
             await progress.in_thread(lambda: result.write(runner, store, summary))
             read, written = savings.tokens_in(result.bytes_read), savings.tokens_in(result.bytes_written)
             entry.saving = replace(entry.saving, spared_input=read, spared_output=written)
@@ -89,7 +101,7 @@ def interrupted(window: Window, output_path: str, guard: Guard) -> Order:
 
 def _output(order: Order, guard: Guard) -> Path:
     output = guard.writable(guard.locate(order.output_path))
-    for name in filter(None, (order.input_path, order.examples)):
+    for name in filter(None, (order.input_path if is_one_file(order, guard) else None, order.examples)):
         path = guard.readable(guard.locate(name))
         if path == output or (path.exists() and output.exists() and path.samefile(output)):
             raise GatewayError(f"The output {order.output_path} is the input {name}. Choose another output.")
@@ -100,19 +112,26 @@ def _output(order: Order, guard: Guard) -> Path:
 
 
 def _read_inputs(
-    order: Order, model: Model, guard: Guard, files: ExitStack, progress: Progress
+    window: Window,
+    order: Order,
+    model: Model,
+    guard: Guard,
+    stdin: BufferedReader | None,
+    files: ExitStack,
+    progress: Progress,
 ) -> tuple[Job, Source, str]:
     labels, examples = order.labels or (), []
     if order.examples:
         with open_table(guard.readable(guard.locate(order.examples)), order.examples, Hints("input")) as (table, _):
             examples = example_tables.read(table, labels)
-    path = guard.readable(guard.locate(order.input_path))
-    table, digest = files.enter_context(open_table(path, order.input_path, Hints(order.column, order.header_row)))
     # Only its own server knows a URL model's context.
     longest = model.context * _MOST_CHARS_IN_A_TOKEN if isinstance(model, LocalModel) else MAX_ROW_CHARS
+    table, digest = files.enter_context(open_input(order, guard, stdin, window.settings.state_dir, longest, progress))
+    source = Source.of(table, order.columns, longest, progress)
+    writing.check_room(order.output_path, Path(order.output_path).suffix, table)
     return (
         Job(order.instruction.strip(), labels, order.schema, examples),
-        Source.of(table, order.column, longest, progress),
+        source,
         # The same bytes under another header are another input.
         digest if order.header_row is None else f"{digest} from row {order.header_row}",
     )
@@ -136,7 +155,8 @@ def _portable(order: Order, guard: Guard, model: Model) -> Order:
     """The same order, from any folder and any window."""
     return replace(
         order,
-        input_path=str(guard.locate(order.input_path)),
+        input_path=STDIN if order.input_path == STDIN else str(guard.locate(order.input_path)),
+        base=order.base or str(guard.base),
         output_path=str(guard.locate(order.output_path)),
         examples=order.examples and str(guard.locate(order.examples)),
         model=model.name,

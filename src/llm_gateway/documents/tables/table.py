@@ -42,10 +42,10 @@ class Table:
     notes: list[str] = field(default_factory=list)
     """What was assumed or passed over."""
 
-    def columns(self, wanted: str | Sequence[str]) -> list[str]:
+    def columns(self, wanted: Sequence[str]) -> list[str]:
         """A name with commas in it is several, unless it is a heading."""
         keys: list[str] = []
-        for name in [wanted] if isinstance(wanted, str) else wanted:
+        for name in wanted:
             is_heading = name in self.headings or any(same(heading, name) for heading in self.headings.values())
             keys += map(self.column, [name] if is_heading else parts(name))
         return list(dict.fromkeys(keys))
