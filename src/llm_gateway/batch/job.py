@@ -20,6 +20,9 @@ class Job:
     labels: Sequence[str] = ()
     schema: Mapping[str, object] | None = None
     examples: Sequence[Example] = ()
+    """Those for the prompt."""
+    known: Sequence[Example] = ()
+    """All that were given, each text once. There may be thousands."""
 
 
 @dataclass(frozen=True)

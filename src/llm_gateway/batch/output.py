@@ -34,14 +34,15 @@ class Output:
     def write(self, runner: Runner, store: Store, summary: Summary) -> None:
         headings = dict(self.source.table.headings)
         ours = []
-        for name in (*self.columns, "error", *([grounding.COLUMN] if self.grounding else [])):
+        extra = {"trial": summary.is_part, "error": True, grounding.COLUMN: self.grounding}
+        for name in (*self.columns, *filter(extra.get, extra)):
             ours.append(key := unused(name, [*headings, *headings.values()]))
             headings[key] = key
         try:
             with replacing(self.path, is_locked=True) as draft:
                 rows = self._rows(ours, runner, summary)
                 summary.formulas_guarded = writing.write(draft, self.path.suffix, headings, rows)
-                store.claim(draft)
+                store.claim(draft, is_part=summary.is_part)
         except OSError as error:
             raise GatewayError(
                 f"{summary.output} cannot be written: {error.strerror}. The rows are kept: see to that, and run again."
@@ -51,6 +52,7 @@ class Output:
             store.finish(vars(summary))
 
     def _rows(self, ours: list[str], runner: Runner, summary: Summary) -> Iterator[Mapping[str, object]]:
+        part = [summary.part] if summary.is_part else []
         for number, row in enumerate(self.source.table.rows(), 1):
             self.progress.count("writing rows", number, self.source.total)
             text, fault = self.source.read(row)
@@ -63,7 +65,7 @@ class Output:
                 answer = values[:1] if self.is_labelled else values
                 self.bytes_read += len(text) + savings.ROW_BYTES
                 self.bytes_written += sum(len(as_text(value)) for value in answer) + savings.ROW_BYTES
-            values.append(outcome.error)
+            values += [*part, outcome.error]
             if self.grounding:
                 places = ", ".join(self.grounding.missing(text, outcome.fields))
                 summary.flag(number, places)

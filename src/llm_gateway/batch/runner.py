@@ -32,6 +32,7 @@ class Runner:
     async def run(self, texts: Iterable[str | None], sample: Sequence[str], method: Method) -> None:
         """None stands for a row that needs no model."""
         plan = await method.prepare(self._total, sample)
+        self._progress.count("rows", 0, self._total)
         if survey := plan.survey:
             await self._each(plan.workers, survey.texts, "survey", survey.look, lambda error: {})
             survey.learn([self._finding(text) for text in survey.texts])

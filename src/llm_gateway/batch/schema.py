@@ -56,6 +56,13 @@ class Schema:
             return None, "a $ref in the schema leads to no definition"
         return value, f"{fault.json_path}: {mask(fault.message)[:200]}" if fault else None
 
+    def misfits(self, value: Mapping[str, Any]) -> set[str]:
+        """The fields whose values are not allowed."""
+        try:
+            return {str(fault.path[0]) for fault in self._validator.iter_errors(dict(value)) if fault.path}
+        except (RecursionError, Unresolvable):
+            return set()
+
 
 def compact(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

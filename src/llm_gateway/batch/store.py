@@ -4,13 +4,16 @@ import hashlib
 import json
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from ..errors import GatewayError
 from ..storage.migrations import migrate
+from .job import Outcome
 
 MIGRATIONS = (
     (
@@ -18,7 +21,14 @@ MIGRATIONS = (
         # By a digest of the row's text, so that identical rows are done once.
         "CREATE TABLE rows (kind TEXT, key BLOB, value TEXT NOT NULL, PRIMARY KEY (kind, key)) WITHOUT ROWID",
     ),
+    # The order and the summary have more fields, which a window that still runs the older code cannot read.
+    (),
 )
+
+KEPT_DAYS = 30
+MAX_KEPT_BYTES = 500_000_000
+
+_RECENT = 6
 
 Kind = Literal["outcome", "survey"]
 
@@ -27,32 +37,82 @@ def key_of(text: str) -> bytes:
     return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()
 
 
+Results = Iterable[tuple[bytes, Outcome]]
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A run that is about to begin."""
+
+    identity: Mapping[str, str]
+    """Digests of the input, and of all that a row's outcome depends on."""
+    order: Mapping[str, Any]
+    restart: bool
+    is_part: bool
+    is_same_file: bool
+    """Whether the input is where the last run's was."""
+    texts: Callable[[], Iterable[str | None]]
+    results_in_output: Callable[[], Results]
+
+
 class Store:
     def __init__(self, database: sqlite3.Connection, output: Path, name: str) -> None:
         self._database, self._output, self._name = database, output, name
 
-    def begin(self, identity: Mapping[str, str], order: Mapping[str, object], *, restart: bool) -> None:
-        """Raises unless the output is free or ours, and whatever is kept belongs to this very job."""
+    def begin(self, attempt: Attempt) -> None:
+        """Raises unless the output is free or ours, and whatever is kept belongs to this job or to a mere trial."""
         if os.path.lexists(self._output) and not self._is_output_ours():
             raise GatewayError(
                 f"{self._name} exists, and is not as this tool wrote it, so it is left alone. "
-                "Choose another output, or delete it."
+                "Choose another output, or delete it. If you have corrected it, give it as the examples."
             )
-        earlier = self._fact("identity") or {}
-        changed = [name for name, value in identity.items() if earlier.get(name, value) != value]
-        has_work = self._output.exists() or self._database.execute("SELECT 1 FROM rows").fetchone()
-        if changed and has_work and not restart:
+        earlier, limit = self.identity, attempt.order.get("limit")
+        changed = [name for name, value in attempt.identity.items() if earlier.get(name, value) != value]
+        is_stale = bool(changed) or limit != (self.order or {}).get("limit") or not self._output.exists()
+        if changed == ["input"] and (attempt.is_same_file or self._mostly_remain(attempt.texts())):
+            changed = []  # A row's outcome depends on its own text alone.
+        is_precious = (self._output.exists() or self._count()) and not (attempt.restart or self._fact("is_trial"))
+        if changed and is_precious:
             raise GatewayError(
                 f"The {' and '.join(changed)} changed since the earlier run for {self._name}, and results are never "
                 "mixed. Set restart (--restart) to replace that run, or choose another output."
             )
+        if attempt.is_part and is_precious and self._output.exists() and not self._fact("is_part"):
+            raise GatewayError(
+                f"{self._name} has all its rows, and a trial would replace it with {limit:,}. "
+                "Choose another output, or set restart (--restart)."
+            )
         with self._database:
-            if restart or changed:
+            self._set("written", self.written)
+            if attempt.restart or changed:
                 self._database.execute("DELETE FROM rows")
-            if restart or changed or not self._output.exists():
+                self._set("written", 0)
+            elif is_stale and self.summary and self._output.exists() and not self._count():
+                self._put_all(attempt.results_in_output())
+            if attempt.restart or is_stale:
                 self._set("summary", None)
-            self._set("identity", identity)
-            self._set("order", order)
+            self._set("is_trial", limit is not None and not is_precious)
+            self._set("identity", attempt.identity)
+            self._set("order", attempt.order)
+
+    @property
+    def identity(self) -> dict[str, str]:
+        return self._fact("identity") or {}
+
+    @property
+    def written(self) -> int:
+        """How many rows were done in the output that this job last wrote."""
+        return int((self.summary or {}).get("done") or self._fact("written") or 0)
+
+    @property
+    def corrections(self) -> list[int]:
+        """Which examples a person changed. It is kept so that a resumed run has the same prompt."""
+        return self._fact("corrections") or []
+
+    def teach(self, corrections: list[int], results: Results) -> None:
+        with self._database:
+            self._set("corrections", corrections)
+            self._put_all(results)
 
     @property
     def order(self) -> dict[str, Any] | None:
@@ -71,18 +131,35 @@ class Store:
         with self._database:
             self._database.execute("INSERT OR REPLACE INTO rows VALUES (?, ?, ?)", [kind, key, json.dumps(value)])
 
-    def claim(self, draft: Path) -> None:
+    def claim(self, draft: Path, *, is_part: bool) -> None:
         """Comes before the draft takes the output's place, so that after a kill either one is known as ours."""
         if os.path.lexists(self._output) and not self._is_output_ours():
             raise GatewayError(f"{self._name} has been written by something else meanwhile. Move it, and run again.")
         with self._database:
             self._set("digests", [*(self._fact("digests") or [])[-3:], _digest(draft)])
+            self._set("is_part", is_part)
 
     def finish(self, summary: Mapping[str, Any]) -> None:
         with self._database:
             self._set("summary", summary)
+
+    def forget_results(self) -> None:
+        with self._database:
             self._database.execute("DELETE FROM rows")
         self._database.execute("VACUUM")
+
+    def _put_all(self, results: Results) -> None:
+        rows = ((key, json.dumps(vars(outcome))) for key, outcome in results)
+        self._database.executemany("INSERT OR REPLACE INTO rows VALUES ('outcome', ?, ?)", rows)
+
+    def _count(self) -> int:
+        return int(self._database.execute("SELECT count(*) FROM rows").fetchone()[0])
+
+    def _mostly_remain(self, texts: Iterable[str | None]) -> bool:
+        """Tells a new version of the input, under another name, from another input."""
+        kept = self._database.execute("SELECT count(*) FROM rows WHERE kind = 'outcome'").fetchone()[0]
+        found = {key for key in map(key_of, filter(None, texts)) if self.get("outcome", key)}
+        return bool(found) and 2 * len(found) >= kept
 
     def _is_output_ours(self) -> bool:
         return self._output.is_file() and _digest(self._output) in (self._fact("digests") or ())
@@ -106,10 +183,7 @@ def open_store(state_dir: Path, output: Path, name: str) -> Iterator[Store]:
     path.parent.mkdir(0o700, exist_ok=True)
     try:
         # The timeout covers a run that has just been cancelled, and is still letting go.
-        with closing(sqlite3.connect(path, timeout=1, check_same_thread=False)) as database:
-            for pragma in ("locking_mode = EXCLUSIVE", "journal_mode = WAL", "synchronous = NORMAL"):
-                database.execute(f"PRAGMA {pragma}")
-            database.executescript("BEGIN EXCLUSIVE; COMMIT")
+        with _locked(path, timeout=1) as database:
             migrate(database, MIGRATIONS, f"The progress of {name}")
             yield Store(database, output, name)
     except sqlite3.Error as error:
@@ -118,6 +192,60 @@ def open_store(state_dir: Path, output: Path, name: str) -> Iterator[Store]:
         raise GatewayError(
             f"The progress of {name} cannot be kept in {path}: {error}. Free some space, or delete it if it is damaged."
         ) from error
+
+
+def likely_origins(state_dir: Path, examples: Path, digest: str, own: Store) -> Iterator[Store]:
+    """The runs that may have written a file of examples: the one for its path or, if it is a copy, the latest."""
+    path = path_for(state_dir, examples)
+    if not path.exists():
+        yield own
+    for each in [path] if path.exists() else [each for each, _ in _newest_first(state_dir)[:_RECENT]]:
+        with _if_free(each) as run:
+            if run and run.identity.get("examples") != digest:  # Or it has these very answers from the person.
+                yield run
+
+
+def tidy(state_dir: Path) -> None:
+    """Drops the results of the finished runs that are oldest. What tells that an output is ours stays."""
+    total, oldest = 0, time.time() - KEPT_DAYS * 24 * 3600
+    for path, found in _newest_first(state_dir):
+        total += found.st_size
+        if found.st_mtime and (total > MAX_KEPT_BYTES or found.st_mtime < oldest):
+            with _if_free(path) as run:
+                if not (run and run.summary):
+                    continue
+                run.forget_results()
+            with suppress(OSError):
+                os.utime(path, (0, 0))  # So that it need not be opened again.
+
+
+def _newest_first(state_dir: Path) -> list[tuple[Path, os.stat_result]]:
+    files = []
+    for path in (state_dir / "batches").glob("*.sqlite3"):
+        with suppress(OSError):
+            files.append((path, path.stat()))
+    return sorted(files, key=lambda file: -file[1].st_mtime)
+
+
+@contextmanager
+def _if_free(path: Path) -> Iterator[Store | None]:
+    """Another output's progress, unless it is in use, damaged or from a newer release."""
+    with suppress(sqlite3.Error), ExitStack() as stack:
+        run = None
+        with suppress(sqlite3.Error):
+            database = stack.enter_context(_locked(path, timeout=0))
+            if 0 < database.execute("PRAGMA user_version").fetchone()[0] <= len(MIGRATIONS):
+                run = Store(database, path, path.name)
+        yield run
+
+
+@contextmanager
+def _locked(path: Path, timeout: float) -> Iterator[sqlite3.Connection]:
+    with closing(sqlite3.connect(path, timeout=timeout, check_same_thread=False)) as database:
+        for pragma in ("locking_mode = EXCLUSIVE", "journal_mode = WAL", "synchronous = NORMAL"):
+            database.execute(f"PRAGMA {pragma}")
+        database.executescript("BEGIN EXCLUSIVE; COMMIT")
+        yield database
 
 
 def _digest(path: Path) -> str:

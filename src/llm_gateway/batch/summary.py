@@ -4,12 +4,15 @@ import heapq
 from collections import Counter
 from dataclasses import dataclass, field
 
+from ..documents.tables.table import as_text
 from ..files.masking import mask
+from ..progress import roughly
 from .job import Outcome
 
 MAX_CHARS = 1450
 _DOUBTFUL = 10
 _FAILURES = 5
+_RESULTS = 3
 
 
 @dataclass
@@ -33,6 +36,19 @@ class Summary:
     notes: list[str] = field(default_factory=list)
     command: str | None = None
     """Finishes the batch in a terminal."""
+    input_rows: int | None = None
+    """Of a trial, whose `total` is only the first of these."""
+    seconds_left: float | None = None
+    results: list[tuple[int, str, str]] = field(default_factory=list)
+    """Row number, and the starts of the text and of what became of it."""
+
+    @property
+    def is_part(self) -> bool:
+        return self.input_rows is not None
+
+    @property
+    def part(self) -> str:
+        return f"the first {self.total:,} of {self.input_rows:,} rows"
 
     def add(self, number: int, text: str, outcome: Outcome, *, is_labelled: bool) -> None:
         if outcome.error:
@@ -48,6 +64,10 @@ class Summary:
                 entry = (confidence, number, label, _brief(text, 60))
                 if not any(entry[2:] == tuple(each[2:]) for each in self.least_confident):
                     self.least_confident = heapq.nsmallest(_DOUBTFUL, [*self.least_confident, entry])
+        elif len(self.results) < _RESULTS and all(_brief(text, 120) != each[1] for each in self.results):
+            fields = outcome.fields
+            result = fields["output"] if list(fields) == ["output"] else fields
+            self.results.append((number, _brief(text, 120), _brief(as_text(result), 300)))
 
     def flag(self, number: int, places: str) -> None:
         self.flagged += bool(places)
@@ -57,8 +77,10 @@ class Summary:
     @property
     def text(self) -> str:
         if not self.finished:
+            left = "" if self.seconds_left is None else f", {roughly(self.seconds_left)} left"
             return (
-                f"Not finished: {self.done:,} of {self.total:,} rows so far, at {self.rows_per_second:.1f} rows/s. "
+                f"Not finished: {self.done:,} of {self.total:,} rows so far, "
+                f"at {self.rows_per_second:.1f} rows/s{left}. "
                 + "".join(f"{note} " for note in self.notes)
                 + "The rows are kept, and the output is written at the end. Repeat the same call (without restart) to "
                 f"continue, or finish in a terminal:\n{self.command}"
@@ -70,6 +92,13 @@ class Summary:
     def _render(self, most_labels: int, width: int) -> str:
         speed = f", {self.rows_per_second:.1f} rows/s" if self.rows_per_second else ""
         lines = [f"{self.done:,} rows done, {self.failed:,} failed, in {self.output[-200:]} ({self.model}{speed})."]
+        if self.input_rows is not None:
+            rest = f"the other {self.input_rows - self.total:,}"
+            if self.seconds_left is not None:
+                rest += f" ({roughly(self.seconds_left)} at this pace)"
+            lines.append(
+                f"A trial: only {self.part}. Repeat without limit to do {rest}, or change the job and try again."
+            )
         lines += self.notes
         if self.formulas_guarded:
             lines.append(f"{self.formulas_guarded:,} cells got a leading apostrophe, so as not to run as formulas.")
@@ -89,6 +118,10 @@ class Summary:
             for confidence, number, label, text in self.least_confident:
                 shown = f" {_brief(label, 40)}: {_brief(text, width)}" if width else ""
                 lines.append(f"row {number} ({confidence:.2f}){shown}")
+        if self.results and width:
+            lines.append("First results:")
+            for number, text, result in self.results:
+                lines.append(f"row {number}: {_brief(text, 2 * width)} => {_brief(result, 5 * width)}")
         return "\n".join(lines)
 
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from ..progress import Progress
 
 _QUIET_SECONDS = 0.4  # Quick work shows nothing, and doesn't pay for importing rich.
+_FIRST_LINE_SECONDS = 3
 _LINE_SECONDS = 10
 
 
@@ -23,10 +24,12 @@ class Display:
         self._thread.join()
 
     def _lines(self) -> None:
+        progress = self.progress
+        if not self._hidden.wait(_FIRST_LINE_SECONDS) and progress.size:
+            print(progress.text, file=sys.stderr)
         while not self._hidden.wait(_LINE_SECONDS):
-            progress = self.progress
             share = f": {progress.done / progress.total:.0%}" if progress.total else ""
-            print(progress.note + share, file=sys.stderr)
+            print(progress.text if progress.size else progress.note + share, file=sys.stderr)
 
     def _bar(self) -> None:
         if self._hidden.wait(_QUIET_SECONDS):
@@ -49,7 +52,9 @@ class Display:
                     total = progress.total
                     bar.remove_task(task)
                     task = bar.add_task(progress.note, total=total)
-                bar.update(task, description=progress.note, completed=progress.done)
+                if progress.size:
+                    bar.columns = columns[:-1]  # The text has the time left.
+                bar.update(task, description=progress.text if progress.size else progress.note, completed=progress.done)
 
 
 @contextmanager

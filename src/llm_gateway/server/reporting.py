@@ -26,6 +26,7 @@ async def reporting(context: Context[Any, Any]) -> AsyncIterator[Progress]:
             await asyncio.sleep(_PERIOD_SECONDS)
             if beat % 4 == 0 or said is None:
                 said = f"{progress.note}: {progress.done} of {progress.total}" if progress.total else progress.note
+                said = progress.text if progress.size else said
                 await context.report_progress(beat, message=said)  # The protocol wants a number that only grows.
         deadline.reschedule(0)
 

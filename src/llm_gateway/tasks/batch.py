@@ -8,9 +8,11 @@ import time
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, replace
 from io import BufferedReader
+from itertools import islice
 from pathlib import Path
 
 from ..batch import examples as example_tables
+from ..batch.examples import Examples
 from ..batch.generation import Extraction, FreeText, GeneratedLabel
 from ..batch.grounding import Grounding
 from ..batch.inputs import is_one_file, open_input
@@ -21,7 +23,7 @@ from ..batch.output import Output
 from ..batch.prefix import Prefix
 from ..batch.runner import Runner
 from ..batch.source import Source
-from ..batch.store import key_of, open_store
+from ..batch.store import Attempt, Results, key_of, likely_origins, open_store, tidy
 from ..batch.summary import Summary
 from ..claude.program import command
 from ..documents.tables import writing
@@ -37,6 +39,7 @@ from ..progress import Progress
 from .window import Window
 
 _MOST_CHARS_IN_A_TOKEN = 32  # On average over a row. Prose has about 4.
+_EXAMPLE_BYTES_FOR_A_TOKEN = 3  # Of the context, so that a quarter or so is left for the row.
 _UNCACHED = "The engine read the instruction and examples again for most rows, which is slow. See docs/batch.md."
 
 
@@ -56,19 +59,45 @@ async def batch(
     output = _output(order, guard)
     with window.recording("batch", model) as entry, ExitStack() as files:
         entry.saving = savings.Saving(spent_output=savings.call_tokens(vars(order)))
-        store = files.enter_context(open_store(window.settings.state_dir, output, order.output_path))
-        job, source, digest = await progress.in_thread(
+        state_dir = window.settings.state_dir
+        await progress.in_thread(lambda: tidy(state_dir))
+        store = files.enter_context(open_store(state_dir, output, order.output_path))
+        job, whole, digest = await progress.in_thread(
             lambda: _read_inputs(window, order, model, guard, stdin, files, progress)
         )
+        source = await progress.in_thread(lambda: _first_rows(whole, order.limit, progress))
+        summary = Summary(order.output_path, model.name, source.total, notes=list(source.table.notes))
+        summary.input_rows = None if source is whole else whole.total
+        progress.size = f"{source.total:,} rows"
+        examples = await progress.in_thread(lambda: _examples(order, job, whole, guard))
+        identity = _identity(replace(job, examples=examples.given if examples else []), source, digest, model)
+        corrections = store.corrections if store.identity.get("examples") == identity["examples"] else None
+        if examples and order.examples:
+            if corrections is None:
+                path = guard.readable(guard.locate(order.examples))
+                runs = likely_origins(state_dir, path, identity["examples"], store)
+                corrections = await progress.in_thread(lambda: examples.corrections(runs))
+            job, note = examples.taught(corrections, _room(model))
+            summary.notes += [note] if note else []
         prefix = Prefix(window.dispatcher, model, entry.usage)
         runner = Runner(store, source.total, progress)
         method = _method(job, window, model, prefix, progress)
-        store.begin(_identity(job, source, digest, model), vars(_portable(order, guard, model)), restart=order.restart)
+        portable = _portable(order, guard, model)
+        attempt = Attempt(
+            identity,
+            vars(portable),
+            order.restart,
+            summary.is_part,
+            is_same_file=portable.input_path == (store.order or {}).get("input_path") and order.input_path != STDIN,
+            texts=whole.texts,
+            results_in_output=lambda: _results_in(output, order, job, whole, method),
+        )
+        await progress.in_thread(lambda: store.begin(attempt))
         if store.summary:
             earlier = Summary(**store.summary)
             return replace(earlier, notes=["An earlier run had already finished this.", *earlier.notes])
+        await progress.in_thread(lambda: store.teach(corrections or [], examples.outcomes(job) if examples else ()))
 
-        summary = Summary(order.output_path, model.name, source.total, notes=source.table.notes)
         is_whole = False
         with suppress(TimeoutError):
             async with asyncio.timeout(None if seconds is None else seconds - (time.monotonic() - started)):
@@ -78,11 +107,17 @@ async def batch(
         summary.rows_per_second = round(min(runner.fresh, source.total) / summary.seconds, 1)
         if prefix.is_reread:
             summary.notes.append(_UNCACHED)
+        summary.seconds_left = _seconds_left(summary, runner, progress, is_whole=is_whole)
         if is_whole:
+            before = store.written
+            if before and runner.fresh < source.total:
+                summary.notes.append(f"{runner.fresh:,} new rows went to the model. The others were kept from before.")
             result = Output(output, source, method.columns, is_labelled=bool(job.labels), progress=progress)
             result.grounding = Grounding(job.schema) if job.schema else None
             await progress.in_thread(lambda: result.write(runner, store, summary))
-            read, written = savings.tokens_in(result.bytes_read), savings.tokens_in(result.bytes_written)
+            # Rows that an earlier output had were credited then.
+            share = min(1, max(summary.done - before, runner.fresh) / max(1, summary.done))
+            read, written = (savings.tokens_in(round(n * share)) for n in (result.bytes_read, result.bytes_written))
             entry.saving = replace(entry.saving, spared_input=read, spared_output=written)
         else:
             summary.done = runner.done
@@ -120,21 +155,50 @@ def _read_inputs(
     files: ExitStack,
     progress: Progress,
 ) -> tuple[Job, Source, str]:
-    labels, examples = order.labels or (), []
-    if order.examples:
-        with open_table(guard.readable(guard.locate(order.examples)), order.examples, Hints("input")) as (table, _):
-            examples = example_tables.read(table, labels)
     # Only its own server knows a URL model's context.
     longest = model.context * _MOST_CHARS_IN_A_TOKEN if isinstance(model, LocalModel) else MAX_ROW_CHARS
     table, digest = files.enter_context(open_input(order, guard, stdin, window.settings.state_dir, longest, progress))
     source = Source.of(table, order.columns, longest, progress)
     writing.check_room(order.output_path, Path(order.output_path).suffix, table)
     return (
-        Job(order.instruction.strip(), labels, order.schema, examples),
+        Job(order.instruction.strip(), order.labels or (), order.schema),
         source,
         # The same bytes under another header are another input.
         digest if order.header_row is None else f"{digest} from row {order.header_row}",
     )
+
+
+def _first_rows(whole: Source, limit: int | None, progress: Progress) -> Source:
+    if limit is None or limit >= whole.total:
+        return whole
+    table = replace(whole.table, rows=lambda: islice(whole.table.rows(), limit))
+    return Source.of(table, whole.columns, whole.longest, progress)
+
+
+def _examples(order: Order, job: Job, source: Source, guard: Guard) -> Examples | None:
+    if not order.examples:
+        return None
+    with open_table(guard.readable(guard.locate(order.examples)), order.examples, Hints("input")) as (table, _):
+        return Examples(table, job, source)
+
+
+def _room(model: Model) -> int:
+    return model.context * _EXAMPLE_BYTES_FOR_A_TOKEN if isinstance(model, LocalModel) else MAX_ROW_CHARS
+
+
+def _results_in(output: Path, order: Order, job: Job, source: Source, method: Method) -> Results:
+    # If the input has changed too much for the output to be matched with it, its rows are simply done again.
+    with suppress(GatewayError), open_table(output, order.output_path, Hints(header_row=1)) as (table, _):
+        yield from example_tables.results(table, job, source, method.columns)
+
+
+def _seconds_left(summary: Summary, runner: Runner, progress: Progress, *, is_whole: bool) -> float | None:
+    """For the rest of the input. Loading the model is left out, since it is not done again."""
+    pace = progress.paces.get("rows")
+    if not (pace and runner.fresh) or (is_whole and not summary.is_part):
+        return None
+    rest = (summary.input_rows or 0) - summary.total if is_whole else summary.total - runner.done
+    return round(pace.seconds_for(rest) or rest * (time.monotonic() - pace.began) / runner.fresh, 1)
 
 
 def _method(job: Job, window: Window, model: Model, prefix: Prefix, progress: Progress) -> Method:
@@ -147,7 +211,8 @@ def _method(job: Job, window: Window, model: Model, prefix: Prefix, progress: Pr
 def _identity(job: Job, source: Source, digest: str, model: Model) -> dict[str, str]:
     """Everything that a row's outcome depends on, under the name by which a change is reported."""
     weights = model.fingerprint if isinstance(model, LocalModel) else (model.url, model.served_name)
-    parts = asdict(job) | {"input": digest, "column": source.column, "model": (model.name, weights)}
+    given = {name: value for name, value in asdict(job).items() if name != "known"}
+    parts = given | {"input": digest, "column": source.column, "model": (model.name, weights)}
     return {name: key_of(json.dumps(value)).hex() for name, value in parts.items()}
 
 

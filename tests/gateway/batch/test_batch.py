@@ -106,12 +106,11 @@ async def test_a_call_that_runs_out_of_time_gives_the_command_that_finishes_it(f
     assert [row["output"] for row in fake.rows()] == ["a says done"] * 2
 
 
-@pytest.mark.parametrize("change", ["input", "instruction", "model"])
+@pytest.mark.parametrize("change", ["instruction", "model"])
 async def test_a_changed_job_mixes_nothing_until_it_is_restarted(fake, change):
     lines(fake, "one")
     await fake.batch("in.txt")
     options = {"instruction": {"instruction": "Other."}, "model": {"model": "b"}}.get(change, {})
-    lines(fake, "two" if change == "input" else "one")
     with pytest.raises(GatewayError, match=f"The {change} changed.*restart"):
         await fake.batch("in.txt", **options)
     assert (await fake.batch("in.txt", restart=True, **options)).done == 1

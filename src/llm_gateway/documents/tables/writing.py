@@ -41,6 +41,11 @@ def fits(suffix: str, values: Iterable[object]) -> bool:
     return all(map(sheet_writing.fits, values))
 
 
+def unguarded(text: str) -> str:
+    """Without the apostrophe that keeps it from running as a formula."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
+
+
 def write(path: Path, suffix: str, headings: Mapping[str, str], rows: Iterable[Mapping[str, object]]) -> int:
     """Returns how many cells were kept from running as formulas."""
     if suffix.lower() == _WORKBOOK:

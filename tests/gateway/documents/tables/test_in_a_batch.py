@@ -7,8 +7,6 @@ from tests.support.world import text_of
 async def test_the_summary_shows_a_guessed_header_and_header_row_corrects_it(fake):
     fake.write("in.csv", "apple\npear\n")
     assert "Took row 1 as the header ('apple')" in (await fake.batch()).text
-    with pytest.raises(GatewayError, match="The input changed"):
-        await fake.batch(header_row=0)
     assert fake.cli("batch", "Do it.", "in.csv", "-o", "out.csv", "--header-row", "0", "--restart").returncode == 0
     assert [row["column_1"] for row in fake.rows()] == ["apple", "pear"]
 
