@@ -1,0 +1,42 @@
+import gzip
+import io
+
+import pytest
+
+from llm_gateway.documents.tables.header import Hints
+from llm_gateway.documents.tables.reading import open_table
+
+
+def rows(content):
+    with open_table(io.BytesIO(content), "piped", Hints()) as (table, _):
+        return [dict(row.values) for row in table.rows()]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"who,what\nAda,a lamp\n",
+        b"Orders\n\nwho;what\r\nAda;a lamp\r\n",
+        "who\twhat\nAda\ta lamp\n".encode("utf-16"),
+        gzip.compress(b'{"who": "Ada", "what": "a lamp"}\n'),
+        b'[\n  {\n    "who": "Ada",\n    "what": "a lamp"\n  }\n]\n',
+    ],
+)
+def test_a_format_is_told_by_its_content(content):
+    assert rows(content) == [{"who": "Ada", "what": "a lamp"}]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Hi, refund please", "Thanks, all good", "Well, it broke"],
+        ["Paid 1,200 for rent", "Paid 3,400 for a car"],
+        ["[INFO] started", "[WARN] slow"],
+        ["[2026-01-02 10:00] started"],
+        ["{name} was not filled in", "Hello"],
+        ["Late again", "Hello", "ann, bo, cy", "di, ed, flo", "gus, hal, ida"],
+        ["one"],
+    ],
+)
+def test_lines_that_only_resemble_a_format_lose_no_row(lines):
+    assert rows("\n".join(lines).encode()) == [{"text": line} for line in lines]
