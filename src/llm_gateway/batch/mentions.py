@@ -9,6 +9,7 @@ from itertools import accumulate
 
 # Latin, Greek and Cyrillic words stand apart. Other scripts have no spaces or join particles on, so go by the letter.
 _TOKEN = re.compile(r"\d+|(?:(?!\d)(?=[^\W_])[a-\u052f])+|[^\W_]")
+_SHORTEST_PHONE = 7
 _NUMERAL = re.compile(r"[-+]?\d{1,30}(?:\.\d{1,30})?")
 _DATE = re.compile(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)(?:[T ]\d\d:.*)?")
 _TIME = re.compile(r"(\d\d):(\d\d)(?::[\d.]+)?(?:Z|[-+][\d:]+)?")
@@ -18,7 +19,7 @@ _SPELLINGS = (
 )
 _SUFFIX = re.compile(r" ?(%|[a-z]+)")
 _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
-_SUFFIXES = _SCALES | {"k": 10**3, "m": 10**6, "bn": 10**9, "b": 10**9, "%": Decimal("0.01"), "cents": Decimal("0.01")}
+_SUFFIXES = {**_SCALES, "k": 1e3, "m": 1e6, "bn": 1e9, "b": 1e9, "%": 0.01, "cents": 0.01}
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _NUMBER_WORDS = {word: n for n, word in enumerate(f"{_UNITS} seventeen eighteen nineteen".split())}
@@ -52,7 +53,8 @@ class Mentions:
             return not self._wholes.isdisjoint({hour, hour % 12 or 12}) and (not minute or minute in self._wholes)
         if _NUMERAL.fullmatch(value):
             # Digits may also be a phone or card number, grouped in any way.
-            return abs(Decimal(value)) in self._numbers or ("." not in value and self._has_words(value))
+            is_code = "." not in value and len(value) >= _SHORTEST_PHONE
+            return abs(Decimal(value)) in self._numbers or (is_code and self._has_words(value))
         sign = _CURRENCIES.get(value.casefold())
         return self._has_words(value) or bool(sign and re.search(sign, self._text))
 
@@ -90,7 +92,7 @@ class Mentions:
                 suffix = _SUFFIX.match(self._text, found.end())
                 numbers |= {number, *map(Decimal, re.findall(r"(?<![^ ])\d+(?![^ ])", found[0]))}  # 3 100: two?
                 if suffix and suffix[1] in _SUFFIXES and len(found[0]) < 30:
-                    numbers.add(number * _SUFFIXES[suffix[1]])
+                    numbers.add(number * Decimal(str(_SUFFIXES[suffix[1]])))
         return numbers
 
 

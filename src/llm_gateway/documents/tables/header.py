@@ -71,7 +71,8 @@ def has_usual_name(cells: list[str]) -> bool:
 
 def is_unmistakable(cells: list[str], below: Sample, *, is_spaced: bool) -> bool:
     """Whether this is a header even if the text may be no table at all, but sentences with commas in them."""
-    return has_usual_name(cells) or (_is_terse(cells) and (not is_spaced or _heads_numbers(cells, below)))
+    are_names = _is_terse(cells) and not any(cell[:1].isdigit() for cell in cells)  # Not: Paid 1,200 today
+    return has_usual_name(cells) or (are_names and (not is_spaced or _heads_numbers(cells, below)))
 
 
 def usual_extent(rows: Sample) -> int:

@@ -18,7 +18,7 @@ def rows(content):
         b"who,what\nAda,a lamp\n",
         b"Orders\n\nwho;what\r\nAda;a lamp\r\n",
         "who\twhat\nAda\ta lamp\n".encode("utf-16"),
-        gzip.compress(b'{"who": "Ada", "what": "a lamp"}\n'),
+        gzip.compress(b'{"who": "Ada", "what": "a lamp"}\n', mtime=0),
         b'[\n  {\n    "who": "Ada",\n    "what": "a lamp"\n  }\n]\n',
     ],
 )
