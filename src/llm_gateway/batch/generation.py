@@ -12,7 +12,7 @@ from ..inference import chat
 from ..inference.completion import Listener, Message, Reply, Request
 from ..inference.dispatch import Dispatcher
 from ..models.model import LocalModel, Model
-from .job import HARMLESS_ROW, Job, Outcome, Plan
+from .job import HARMLESS_ROW, Job, Outcome
 from .labelling import COLUMNS
 from .prefix import Prefix
 from .schema import Schema, compact
@@ -34,7 +34,7 @@ class FreeText:
             turns += [Message("user", example.input), Message("assistant", self._reply_for(example.output))]
         self._turns = tuple(turns)
 
-    async def prepare(self, total: int, sample: Sequence[str]) -> Plan:
+    async def prepare(self, total: int) -> int:
         try:  # This also loads the model and caches the prefix.
             await self._dispatcher.complete(
                 self._model, replace(self._request(HARMLESS_ROW), max_tokens=1), self._listener
@@ -43,7 +43,7 @@ class FreeText:
             raise PromptTooLongError(f"The instruction and examples leave no room for a row. {error}") from error
         if isinstance(self._model, LocalModel):
             await self._dispatcher.run(self._model, 0, self._find_prefix, self._listener, bulk=True)
-        return Plan(self._model.slots)
+        return self._model.slots
 
     async def do(self, text: str, finding: None = None) -> Outcome:
         await self._prefix.keep()

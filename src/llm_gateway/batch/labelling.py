@@ -4,7 +4,6 @@ The examples and the row are all in the start of the model's own reply, one `tex
 but the row is a cached prefix, and a row costs its own tokens and two more.
 """
 
-import re
 from collections.abc import Sequence
 
 from ..errors import GatewayError, PromptTooLongError
@@ -13,8 +12,8 @@ from ..inference.completion import Listener, Message, Request
 from ..inference.defuse import defuse
 from ..inference.dispatch import Dispatcher
 from ..models.model import LocalModel
-from . import bias, trie
-from .job import Example, Job, Outcome, Plan, Survey
+from . import trie
+from .job import Example, Job, Outcome, in_words
 from .prefix import Prefix
 from .trie import Node
 
@@ -36,42 +35,20 @@ class Labelling:
         self._scorer = logits.Scorer(dispatcher, model, prefix.count)
         self._prefix = prefix
         self._root = Node((), ())
-        self._offsets: list[float] = []
 
-    async def prepare(self, total: int, sample: Sequence[str]) -> Plan:
+    async def prepare(self, total: int) -> int:
         await self._dispatcher.run(self._model, 0, self._read_prompt, self._listener, bulk=True)
-        self._offsets = [0] * len(self._root.children)
         # Each slot has to read the prefix, which few rows don't repay.
-        workers = 1 if total < self._prefix.tokens else self._model.slots
-        if not bias.has_enough(len(sample), len(self._root.children)):
-            return Plan(workers)
-        return Plan(workers, Survey([*bias.MEANINGLESS, *sample], self._score, self._learn_bias))
-
-    def _learn_bias(self, scores: list[Seen]) -> None:
-        key, split = _key(self._root), len(bias.MEANINGLESS)
-        meaningless, rows = ([each[key] for each in part if each] for part in (scores[:split], scores[split:]))
-        if meaningless and bias.has_enough(len(rows), len(self._root.children)):
-            self._offsets = bias.offsets(rows, meaningless, [len(child.labels) for child in self._root.children])
+        return 1 if total < self._prefix.tokens else self._model.slots
 
     async def do(self, text: str, finding: Seen | None = None) -> Outcome:
-        label, confidence = await self._decide(text, finding or {})
-        return Outcome({"label": self._job.labels[label], "confidence": round(confidence, 4)})
-
-    async def _score(self, text: str) -> Seen:
-        seen: Seen = {}
-        await self._decide(text, seen)
-        return seen
-
-    async def _decide(self, text: str, seen: Seen) -> tuple[int, float]:
-        line = _one_line(text)
+        line, seen = _one_line(text), finding or {}
 
         async def scores(node: Node) -> list[float]:
-            if _key(node) not in seen:
-                seen[_key(node)] = await self._ask(line, node)
-            raw = seen[_key(node)]
-            return [a + b for a, b in zip(raw, self._offsets, strict=True)] if node is self._root else raw
+            return seen.get(_key(node)) or await self._ask(line, node)
 
-        return await trie.likeliest(self._root, scores)
+        label, confidence = await trie.likeliest(self._root, scores)
+        return Outcome({"label": self._job.labels[label], "confidence": round(confidence, 4)})
 
     async def _ask(self, line: str, node: Node) -> list[float]:
         await self._prefix.keep()
@@ -101,7 +78,7 @@ def _shown(job: Job) -> list[Example]:
     """Each label's name is an example of itself, which teaches a small model what the labels are."""
     if len(job.labels) == 2 and job.examples:  # There the model learns to copy instead.
         return list(job.examples)
-    return [*(Example(re.sub(r"[_-]+", " ", label), label) for label in job.labels), *job.examples]
+    return [*(Example(in_words(label), label) for label in job.labels), *job.examples]
 
 
 def _tail(label: str) -> str:

@@ -34,7 +34,7 @@ class Output:
     def write(self, runner: Runner, store: Store, summary: Summary) -> None:
         headings = dict(self.source.table.headings)
         ours = []
-        extra = {"trial": summary.is_part, "error": True, grounding.COLUMN: self.grounding}
+        extra = {"trial": summary.is_part, "error": True, grounding.COLUMN: self.grounding, "judge": self.is_labelled}
         for name in (*self.columns, *filter(extra.get, extra)):
             ours.append(key := unused(name, [*headings, *headings.values()]))
             headings[key] = key
@@ -66,7 +66,9 @@ class Output:
                 self.bytes_read += len(text) + savings.ROW_BYTES
                 self.bytes_written += sum(len(as_text(value)) for value in answer) + savings.ROW_BYTES
             values += [*part, outcome.error]
-            if self.grounding:
+            if self.is_labelled:
+                values.append(None if outcome.error else outcome.judge)
+            elif self.grounding:
                 places = ", ".join(self.grounding.missing(text, outcome.fields))
                 summary.flag(number, places)
                 values.append(places or None)

@@ -1,18 +1,13 @@
 """The input, as the model is to see it."""
 
-import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..documents.tables.table import Row, Table, as_text
 from ..errors import GatewayError, TooLargeError
 from ..progress import Progress
-from .store import key_of
 
 MAX_ROWS = 10_000_000
-
-_SAMPLE = 256
-_LONGEST_SAMPLED = 20_000
 
 
 @dataclass(frozen=True)
@@ -23,7 +18,6 @@ class Source:
     longest: int
     """In characters. A longer text could never fit the model, and is not sent to it."""
     total: int
-    sample: list[str]
 
     @classmethod
     def of(cls, table: Table, columns: Sequence[str], longest: int, progress: Progress) -> "Source":
@@ -34,16 +28,7 @@ class Source:
             progress.count("counting rows", total, None)
         if not total:
             raise GatewayError(f"{table.name} has no rows of data.")
-        source = cls(table, table.columns(columns), longest, total, [])
-        # The smallest digests are a fair sample that does not depend on the order of the rows.
-        chosen: dict[bytes, str] = {}
-        for text in source.texts():
-            if text and len(text) <= _LONGEST_SAMPLED:
-                chosen[key_of(text)] = text
-                if len(chosen) > 2 * _SAMPLE:
-                    chosen = dict(heapq.nsmallest(_SAMPLE, chosen.items()))
-        source.sample.extend(text for _, text in heapq.nsmallest(_SAMPLE, chosen.items()))
-        return source
+        return cls(table, table.columns(columns), longest, total)
 
     @property
     def column(self) -> str | Sequence[str] | None:

@@ -30,7 +30,8 @@ MAX_KEPT_BYTES = 500_000_000
 
 _RECENT = 6
 
-Kind = Literal["outcome", "survey"]
+Kind = Literal["outcome", "answer", "audit", "survey"]
+"""A row's result; the chat model's answer, which the shortcut may yet overrule; the audits' counts; a row's scores."""
 
 
 def key_of(text: str) -> bytes:
@@ -128,8 +129,12 @@ class Store:
         return found and json.loads(found[0])
 
     def put(self, kind: Kind, key: bytes, value: object) -> None:
+        self.put_all([(kind, key, value)])
+
+    def put_all(self, entries: Iterable[tuple[Kind, bytes, object]]) -> None:
         with self._database:
-            self._database.execute("INSERT OR REPLACE INTO rows VALUES (?, ?, ?)", [kind, key, json.dumps(value)])
+            rows = ((kind, key, json.dumps(value)) for kind, key, value in entries)
+            self._database.executemany("INSERT OR REPLACE INTO rows VALUES (?, ?, ?)", rows)
 
     def claim(self, draft: Path, *, is_part: bool) -> None:
         """Comes before the draft takes the output's place, so that after a kill either one is known as ours."""

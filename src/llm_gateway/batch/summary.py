@@ -26,6 +26,7 @@ class Summary:
     seconds: float = 0
     rows_per_second: float = 0
     labels: dict[str, int] = field(default_factory=dict)
+    judges: dict[str, int] = field(default_factory=dict)
     least_confident: list[tuple[float, int, str, str]] = field(default_factory=list)
     """Confidence, row number, label and the start of the text."""
     failures: list[tuple[int, str]] = field(default_factory=list)
@@ -60,6 +61,7 @@ class Summary:
         if is_labelled:
             label, confidence = str(outcome.fields["label"]), outcome.fields["confidence"]
             self.labels[label] = self.labels.get(label, 0) + 1
+            self.judges[outcome.judge] = self.judges.get(outcome.judge, 0) + 1
             if isinstance(confidence, float | int):
                 entry = (confidence, number, label, _brief(text, 60))
                 if not any(entry[2:] == tuple(each[2:]) for each in self.least_confident):
@@ -98,6 +100,10 @@ class Summary:
                 rest += f" ({roughly(self.seconds_left)} at this pace)"
             lines.append(
                 f"A trial: only {self.part}. Repeat without limit to do {rest}, or change the job and try again."
+            )
+        if self.judges:
+            lines.append(
+                "Decided by: " + ", ".join(f"{judge} {count:,}" for judge, count in sorted(self.judges.items()))
             )
         lines += self.notes
         if self.formulas_guarded:

@@ -1,6 +1,7 @@
 """Texts as vectors that are close where the meanings are. Runs on the CPU, in this process, and knows English only."""
 
 import os
+import re
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,8 @@ DIMENSIONS = 384
 _MOST_TOKENS = 512  # The model has no more positions.
 _LONGEST_TOKEN = 100  # In characters. The tokenizer would go through all of a huge text before it cut it.
 _TEXTS_PER_TURN = 8  # Few enough that all threads end together, and that a long call soon stops when interrupted.
+_USUAL_TOKENS = 256  # It was trained on no more.
+_KNOWN_SHARE = 2 / 3  # Of a text's letters, in words that the model has whole. Other languages come to about a third.
 
 _loaded: dict[Path, "Embedder"] = {}
 _loading = threading.Lock()
@@ -54,7 +57,7 @@ class Embedder:
         self._tokenizer = Tokenizer.from_file(embedding.TOKENIZER.path(folder)).compile()
         self._threads = cores.usable()
 
-    def embed(self, texts: Sequence[str], *, max_tokens: int = 256) -> NDArray[np.float32]:
+    def embed(self, texts: Sequence[str], *, max_tokens: int = _USUAL_TOKENS) -> NDArray[np.float32]:
         """A row of length 1 for each text, from its first `max_tokens` tokens. Time goes by the tokens read."""
         vectors = np.empty((len(texts), DIMENSIONS), np.float32)
 
@@ -66,7 +69,15 @@ class Embedder:
             list(pool.map(fill, range(0, len(texts), _TEXTS_PER_TURN)))
         return vectors
 
-    def _vector(self, text: str, max_tokens: int) -> NDArray[np.float32]:
+    def can_read(self, text: str) -> bool:
+        """Whether a vector stands for all of the text: it is short enough, and in English."""
+        if len(text) > _USUAL_TOKENS * _LONGEST_TOKEN or len(self._tokens(text, _USUAL_TOKENS + 1)) > _USUAL_TOKENS:
+            return False
+        words = re.findall(r"[^\W\d_]+", text.lower())
+        known = (word for word in words if word.isascii() and self._tokenizer.token_to_id(word) is not None)
+        return sum(map(len, known)) > _KNOWN_SHARE * sum(map(len, words))
+
+    def _tokens(self, text: str, max_tokens: int) -> Sequence[int]:
         from tokenizers import Truncation
 
         encoding = self._tokenizer.encode(
@@ -75,7 +86,10 @@ class Embedder:
             padding=None,
             truncation=Truncation(max_tokens),
         )
-        ids = np.array([encoding.ids], np.int64)
+        return encoding.ids
+
+    def _vector(self, text: str, max_tokens: int) -> NDArray[np.float32]:
+        ids = np.array([self._tokens(text, max_tokens)], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         total: NDArray[np.float32] = self._session.run(None, inputs)[0][0].sum(axis=0)
         total /= np.linalg.norm(total)

@@ -10,7 +10,7 @@ NAME = "embeddings"
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 FOLDER_NAME = "all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-WITHOUT_IT = f"Until you run `llm-gateway pull {NAME}`, `read` matches by words alone."
+WITHOUT_IT = f"Until you run `llm-gateway pull {NAME}`, `read` matches by words alone, and labelling is slower."
 
 
 @dataclass(frozen=True)

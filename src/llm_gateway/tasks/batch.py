@@ -22,6 +22,7 @@ from ..batch.order import STDIN, Order
 from ..batch.output import Output
 from ..batch.prefix import Prefix
 from ..batch.runner import Runner
+from ..batch.shortcut.blocks import Shortcut
 from ..batch.source import Source
 from ..batch.store import Attempt, Results, key_of, likely_origins, open_store, tidy
 from ..batch.summary import Summary
@@ -98,13 +99,15 @@ async def batch(
             return replace(earlier, notes=["An earlier run had already finished this.", *earlier.notes])
         await progress.in_thread(lambda: store.teach(corrections or [], examples.outcomes(job) if examples else ()))
 
+        shortcut = Shortcut(job, window.settings, store) if job.labels and not order.every_row else None
         is_whole = False
         with suppress(TimeoutError):
             async with asyncio.timeout(None if seconds is None else seconds - (time.monotonic() - started)):
-                await runner.run(source.texts(), source.sample, method)
+                await runner.run(source.texts(), method, shortcut)
                 is_whole = True
         summary.seconds = round(time.monotonic() - started, 2)
         summary.rows_per_second = round(min(runner.fresh, source.total) / summary.seconds, 1)
+        summary.notes += shortcut.notes if shortcut else []
         if prefix.is_reread:
             summary.notes.append(_UNCACHED)
         summary.seconds_left = _seconds_left(summary, runner, progress, is_whole=is_whole)

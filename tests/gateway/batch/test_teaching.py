@@ -1,0 +1,98 @@
+"""The shortcut's statistics, on made-up vectors with a cluster for each topic."""
+
+import asyncio
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from llm_gateway.batch.shortcut import audit, teaching
+
+ROWS, TOPICS = 1500, 6
+
+
+class Case:
+    def __init__(self, seed, shares=(1,) * TOPICS):
+        self.rng = np.random.default_rng(seed)
+        self.centres = self.rng.normal(size=(len(shares), 64))
+        self.truth = self.rng.choice(len(shares), ROWS, p=np.divide(shares, sum(shares)))
+        self.rows = self.around(self.truth)
+        self.asked = []
+
+    def around(self, topics):
+        vectors = self.centres[topics] + self.rng.normal(0, 1.3, (len(topics), 64))
+        return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
+
+    def labelled(self, said=None, confidences=None):
+        """Each row's label in the end. The model is right and sure, unless told otherwise."""
+        said = self.truth if said is None else said
+        confidences = np.ones(ROWS) if confidences is None else confidences
+
+        async def ask(rows):
+            self.asked += rows
+            return [(said[row], confidences[row]) for row in rows]
+
+        names = np.arange(len(self.centres))
+        self.ruling = asyncio.run(teaching.teach(self.rows, teaching.Known(self.around(names), names), len(names), ask))
+        choices = self.ruling.choices if self.ruling else {}
+        return np.array([choices[row][0] if row in choices else said[row] for row in range(ROWS)])
+
+
+@pytest.fixture(params=range(3))
+def seed(request):
+    return request.param
+
+
+@given(st.integers(1, 60), st.integers(0, 20))
+def test_so_many_hits_would_be_a_one_in_sixty_chance_at_the_lower_bound(hits, misses):
+    trials = hits + misses
+    rate = audit.lower_bound(hits, trials)
+    chance = sum(math.comb(trials, n) * rate**n * (1 - rate) ** (trials - n) for n in range(hits, trials + 1))
+    assert chance == pytest.approx(1 / 60, rel=1e-3)
+
+
+def test_labels_by_topic_are_learnt_from_a_minority_of_rows_each_asked_once(seed):
+    case = Case(seed)
+    assert np.mean(case.labelled() == case.truth) >= 0.99
+    assert len(set(case.asked)) == len(case.asked) < ROWS / 3
+    assert len(case.ruling.choices) == ROWS - len(case.asked)
+
+
+def test_labels_that_do_not_go_by_topic_are_refused(seed):
+    case = Case(seed)
+    case.labelled(case.rng.permutation(case.truth))
+    assert case.ruling is None
+
+
+def test_a_topic_on_one_row_in_a_hundred_is_found(seed):
+    case = Case(seed, (33, 33, 33, 1))
+    assert all(case.labelled()[case.truth == 3] == 3)
+
+
+def test_a_label_on_one_row_in_a_hundred_that_no_vector_shows_is_not_swallowed(seed):
+    case = Case(seed, (1, 1, 1, 0))
+    case.truth[case.rng.choice(ROWS, ROWS // 100, replace=False)] = 3
+    assert all(case.labelled() == case.truth)
+
+
+def test_a_label_that_no_row_has_does_not_stop_the_shortcut(seed):
+    case = Case(seed, (1, 1, 1, 0))
+    assert all(case.labelled() == case.truth)
+    assert len(case.ruling.choices) > ROWS / 2
+
+
+def test_a_model_that_is_right_but_never_sure_is_not_overruled(seed):
+    case = Case(seed)
+    odd = case.rng.random(ROWS) < 0.05
+    case.truth[odd] = (case.truth[odd] + 1) % TOPICS
+    assert all(case.labelled(confidences=case.rng.uniform(0.3, 0.8, ROWS)) == case.truth)
+
+
+def test_a_weak_model_is_bettered_where_it_was_unsure(seed):
+    case = Case(seed)
+    confidences = case.rng.uniform(0.2, 1, ROWS)
+    is_wrong = (confidences < 0.55) & (case.rng.random(ROWS) < 0.7)
+    said = np.where(is_wrong, (case.truth + case.rng.integers(1, TOPICS, ROWS)) % TOPICS, case.truth)
+    assert np.mean(case.labelled(said, confidences) == case.truth) > 0.96 > 0.75 > np.mean(said == case.truth)
