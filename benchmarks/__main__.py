@@ -9,7 +9,9 @@ from . import answers, bench, chart, footprint, rows
 _ALL = (
     *(answers.short, answers.overhead, answers.switch, answers.copying, answers.writing, answers.windows),
     answers.profile,
-    *(rows.labelling, rows.hard_labels, rows.generating, footprint.starting, footprint.commands, footprint.sizes),
+    answers.reading,
+    *(rows.shortcut, rows.stand_in, rows.labelling, rows.hard_labels, rows.generating),
+    *(footprint.starting, footprint.commands, footprint.sizes),
 )
 WORK = {each.__name__: each for each in _ALL}
 
@@ -19,8 +21,10 @@ async def main() -> None:
     parser.add_argument("--only", nargs="+", choices=WORK, default=list(WORK))
     parser.add_argument("--data", type=lambda text: Path(text).resolve(), help=rows.labelling.__doc__)
     parser.add_argument("--chart", type=Path, help="write an SVG here")
+    parser.add_argument("--ollama", type=Path, help="use this Ollama program, and install none")
     options = parser.parse_args()
-    async with bench.prepared(options.data) as ready:
+    is_rows_only = all(WORK[name].__module__ == rows.__name__ for name in options.only)
+    async with bench.prepared(options.data, options.ollama, is_rows_only=is_rows_only) as ready:
         print("| Work | llm-gateway | Against | Result | Target | |\n|---|---|---|---|---|---|")
         for name in options.only:
             if options.data or WORK[name].__module__ != rows.__name__:

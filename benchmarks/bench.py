@@ -11,8 +11,8 @@ import tomli_w
 from llm_gateway import settings
 from llm_gateway.engine import binary, launch
 from llm_gateway.install import pull
-from llm_gateway.models import catalog
-from llm_gateway.models.model import LocalModel, Origin
+from llm_gateway.models import catalog, embedding
+from llm_gateway.models.model import LocalModel, Source
 from llm_gateway.progress import Progress
 from llm_gateway_supervisor import client
 from llm_gateway_supervisor.protocol import Acquire
@@ -45,8 +45,7 @@ class Bench:
     bare: peers.Bare
     ollamas: dict[str, peers.Ollama]
     """Under each of its settings. It is credited with the fastest."""
-    store: Path
-    """Where the peers are installed."""
+    llama_cli: Path | None
     model: Path
     data: Path | None
     results: list[Result] = field(default_factory=list)
@@ -78,20 +77,22 @@ def fastest(times: dict[str, rig.Times], prefix: str = "ollama") -> rig.Times:
 
 
 @asynccontextmanager
-async def prepared(data: Path | None) -> AsyncIterator[Bench]:
+async def prepared(data: Path | None, ollama: Path | None, *, is_rows_only: bool) -> AsyncIterator[Bench]:
     """Uses the engine and the `tiny` that `llm-gateway setup --model tiny` has installed."""
     installed = settings.load()
     engine, tiny, store = binary.find(installed), catalog.find(installed, "tiny"), installed.vendor_dir / "benchmarks"
     tiny.check()
-    origin = Origin("HuggingFaceTB/SmolLM2-135M-Instruct", 145_000_000, "llama", convert=True)
-    other = LocalModel(name="other", path=store / "other.gguf", context=peers.CONTEXT, origin=origin)
-    if not other.is_present:
-        pull.of_model(other).run(Progress())
-    program = await peers.install_ollama(store / "ollama")
-    models = {"main": tiny.path, "other": other.path}
+    source = Source("HuggingFaceTB/SmolLM2-135M-Instruct", 145_000_000, "llama", convert=True)
+    other = LocalModel(name="other", path=store / "other.gguf", context=peers.CONTEXT, source=source)
+    program, models, llama_cli = ollama or await peers.install_ollama(store / "ollama"), {"main": tiny.path}, None
+    if not is_rows_only:
+        if not other.is_present:
+            pull.of_model(other).run(Progress())
+        models["other"], llama_cli = other.path, peers.install_llama_cli(store / "llama-cli")
 
     async with rig.isolated() as folder:
         (folder / "models").mkdir()
+        (folder / "models" / embedding.FOLDER_NAME).symlink_to(embedding.folder_of(installed))
         entries = {name: {"path": str(path), "temperature": 0} for name, path in models.items()}
         (folder / "models/models.toml").write_text(tomli_w.dumps(entries))
         os.environ.update(LOCAL_LLM_PROJECT_DIR=str(folder), LOCAL_LLM_SERVER_BIN=str(engine.path))

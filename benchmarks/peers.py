@@ -4,9 +4,11 @@ import asyncio
 import json
 import os
 import subprocess
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+import threading
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import httpx
@@ -128,6 +130,29 @@ async def ollama(program: Path, home: Path, models: dict[str, Path], **tuning: s
             (home / "Modelfile").write_text(f"FROM {path.resolve()}\n")
             subprocess.run([program, "create", name], cwd=home, env=variables, check=True, capture_output=True)
         yield Ollama(http, f"http://{address}")
+
+
+@contextmanager
+def stand_in(label_of: Callable[[str], str]) -> Iterator[str]:
+    """The URL of a server that answers each row with this label, and gives no probabilities."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def log_message(self, *_: object) -> None:
+            pass
+
+        def do_POST(self) -> None:
+            text = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"][-1]["content"]
+            choice = {"delta": {"content": json.dumps({"label": label_of(text)})}, "finish_reason": "stop"}
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(f"data: {json.dumps({'choices': [choice]})}\n\ndata: [DONE]\n\n".encode())
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/v1"
+        finally:
+            server.shutdown()
 
 
 async def one_process(llama_cli: Path, model: Path, prompt: str, max_tokens: int) -> None:

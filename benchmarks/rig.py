@@ -10,10 +10,11 @@ import sys
 import tempfile
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import psutil
 from mcp import Client, StdioServerParameters
 
 from llm_gateway import settings
@@ -55,6 +56,19 @@ async def run(command: list, **options: object) -> None:
     quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     if await (await asyncio.create_subprocess_exec(*command, **quiet, **options)).wait():
         raise RuntimeError(f"{command} failed")
+
+
+async def peak_memory(command: list) -> int:
+    """Runs it, and returns the most bytes that it held at once."""
+    process = await asyncio.create_subprocess_exec(*command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+    watched, peak = psutil.Process(process.pid), 0
+    while process.returncode is None:
+        with suppress(psutil.NoSuchProcess):
+            peak = max(peak, watched.memory_info().rss)
+        await asyncio.sleep(0.01)
+    if process.returncode:
+        raise RuntimeError(f"{command} failed")
+    return peak
 
 
 @dataclass

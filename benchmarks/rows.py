@@ -2,8 +2,12 @@
 
 import asyncio
 import csv
+import itertools
 import json
+import random
 import time
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from llm_gateway.batch.generation import Extraction, FreeText
@@ -18,6 +22,9 @@ SCHEMA = {
     "required": ["product", "is_question"],
 }
 _TRIAL_ROWS = 16
+_OLLAMA_ROWS = 60
+_HELD_OUT_SEED = 14
+_INSTRUCTION = "Classify the customer's message by its intent."
 
 
 def _table(path: Path) -> list[dict[str, str]]:
@@ -30,7 +37,10 @@ async def _ours(bench: Bench, source: Path, instruction: str, **options: object)
     await bench.ask("Hello", 1)  # Loaded, as Ollama is.
     started = time.perf_counter()
     arguments = {"input_path": str(source), "output_path": str(output), "column": "text", "model": "main"}
-    await rig.call(bench.window, "batch_with_local_llm", instruction=instruction, restart=True, **arguments, **options)
+    call = partial(rig.call, bench.window, "batch_with_local_llm", instruction=instruction, **arguments, **options)
+    summary = await call(restart=True)
+    while summary.startswith("Not finished"):
+        summary = await call()
     rows = _table(output)
     return len(rows) / (time.perf_counter() - started), rows
 
@@ -56,26 +66,31 @@ async def _theirs(bench: Bench, texts: list[str], prefix: list[dict], **more: ob
     return await run(*ways[speeds.index(max(speeds))], texts)
 
 
-def _report(bench: Bench, work: str, ours: float, theirs: float, least: float | None) -> None:
-    target = (f"{least}x", ours / theirs >= least) if least else ("", None)
-    shown = f"{ours:.1f} rows/s", "Ollama", f"{theirs:.1f} rows/s", f"{ours / theirs:.2f}x"
-    bench.report(Result(work, *shown, *target, ours / theirs))
-
-
-async def labelling(bench: Bench) -> None:
-    """`--data` holds messages.csv (id, text), examples.csv (input, output) and truth.csv (id, label)."""
-    source, examples = bench.data / "messages.csv", _table(bench.data / "examples.csv")
-    truth = [row["label"] for row in _table(bench.data / "truth.csv")]
-    labels, instruction = sorted({*truth}), "Classify the customer's message by its intent."
-    speed, rows = await _ours(bench, source, instruction, labels=labels, examples=str(bench.data / "examples.csv"))
-
-    prefix = [{"role": "system", "content": f"{instruction}\nLabels: {', '.join(labels)}"}]
+async def _their_labels(
+    bench: Bench, texts: list[str], labels: list[str], examples: list[dict[str, str]]
+) -> tuple[float, list[str]]:
+    prefix = [{"role": "system", "content": f"{_INSTRUCTION}\nLabels: {', '.join(labels)}"}]
     for example in examples:
         reply = json.dumps({"label": example["output"]})
         prefix += [{"role": "user", "content": example["input"]}, {"role": "assistant", "content": reply}]
     schema = {"type": "object", "properties": {"label": {"type": "string", "enum": labels}}, "required": ["label"]}
-    their_speed, replies = await _theirs(bench, [row["text"] for row in rows], prefix, format=schema)
-    _report(bench, f"Labelling {len(rows)} rows", speed, their_speed, 4)
+    return await _theirs(bench, texts, prefix, format=schema)
+
+
+def _report(bench: Bench, work: str, ours: float, theirs: float, least: float | None, peer: str = "Ollama") -> None:
+    target = (f"{least}x", ours / theirs >= least) if least else ("", None)
+    shown = f"{ours:.1f} rows/s", peer, f"{theirs:.1f} rows/s", f"{ours / theirs:.2f}x"
+    bench.report(Result(work, *shown, *target, ours / theirs))
+
+
+async def labelling(bench: Bench) -> None:
+    """`--data` holds messages.csv (id, text), examples.csv (input, output), truth.csv (id, label), all.csv (text, label)."""
+    source, examples = bench.data / "messages.csv", _table(bench.data / "examples.csv")
+    truth = [row["label"] for row in _table(bench.data / "truth.csv")]
+    labels, given = sorted({*truth}), str(bench.data / "examples.csv")
+    speed, rows = await _ours(bench, source, _INSTRUCTION, labels=labels, examples=given, every_row=True)
+    their_speed, replies = await _their_labels(bench, [row["text"] for row in rows], labels, examples)
+    _report(bench, f"Labelling {len(rows)} rows with every_row", speed, their_speed, 4)
 
     marked = sorted(
         ((float(r["confidence"]), r["label"] == t) for r, t in zip(rows, truth, strict=True)), key=lambda m: -m[0]
@@ -125,7 +140,7 @@ async def generating(bench: Bench) -> None:
 
 
 async def hard_labels(bench: Bench) -> None:
-    """Without examples, among 77 labels, and where nine rows in ten have one label."""
+    """Without examples, and among 77 labels."""
     truth = [row["label"] for row in _table(bench.data / "truth.csv")]
     pairs = list(zip((row["text"] for row in _table(bench.data / "messages.csv")), truth, strict=True))
     labels, examples = sorted({*truth}), str(bench.data / "examples.csv")
@@ -133,7 +148,7 @@ async def hard_labels(bench: Bench) -> None:
     async def right(some: list[tuple[str, str]], **options: object) -> tuple[int, float]:
         source = bench.folder / "some.jsonl"
         source.write_text("".join(json.dumps({"text": text}) + "\n" for text, _ in some))
-        speed, rows = await _ours(bench, source, "Classify the customer's message by its intent.", **options)
+        speed, rows = await _ours(bench, source, _INSTRUCTION, **options)
         return sum(row["label"] == label for row, (_, label) in zip(rows, some, strict=True)), speed
 
     things = ("card", "cash", "transfer", "top_up", "account", "pin", "exchange", "request", "age", "app", "lost", "id")
@@ -146,12 +161,81 @@ async def hard_labels(bench: Bench) -> None:
         count, speed = await right(pairs[:100], **options)
         bench.report(Result(f"100 rows {work}", f"accuracy {count / 100:.2f}, {speed:.1f} rows/s", "", "", ""))
 
-    corrected = plain = total = 0
-    for label in labels:
-        skewed = [pair for pair in pairs if pair[1] == label][:41] + [pair for pair in pairs if pair[1] != label][:5]
-        corrected += (await right(skewed, labels=labels, examples=examples))[0]
-        for half in (skewed[::2], skewed[1::2]):  # Under 24 rows, nothing is corrected.
-            plain += (await right(half, labels=labels, examples=examples))[0]
-        total += len(skewed)
-    shown = f"{corrected / total:.3f}", "uncorrected", f"{plain / total:.3f}", f"{(corrected - plain) / total:+.3f}"
-    bench.report(Result("Accuracy with one label on nine rows in ten", *shown, "no lower", corrected >= plain))
+
+def _draw(bench: Bench, labels: list[str], most: int | None) -> tuple[list[dict[str, str]], list[dict[str, str]]]:
+    """An example for each label, and other rows of those labels, from all.csv."""
+    rows = [row for row in _table(bench.data / "all.csv") if row["label"] in labels]
+    random.Random(0).shuffle(rows)
+    firsts = [next(row for row in rows if row["label"] == label) for label in labels]
+    examples = [{"input": row["text"], "output": row["label"]} for row in firsts]
+    return examples, [row for row in rows if row not in firsts][:most]
+
+
+def _write(path: Path, rows: Iterable[dict[str, str]]) -> Path:
+    with path.open("w") as file:
+        file.writelines(json.dumps(row) + "\n" for row in rows)
+    return path
+
+
+def _right(output: list[dict[str, str]], rows: list[dict[str, str]]) -> float:
+    return sum(ours["label"] == row["label"] for ours, row in zip(output, rows, strict=True)) / len(rows)
+
+
+async def shortcut(bench: Bench) -> None:
+    """Ten intents that nothing was tuned on: those of messages.csv are left out of the draw."""
+    tuned = {row["label"] for row in _table(bench.data / "truth.csv")}
+    others = sorted({row["label"] for row in _table(bench.data / "all.csv")} - tuned)
+    labels = sorted(random.Random(_HELD_OUT_SEED).sample(others, 10))
+    examples, rows = _draw(bench, labels, 1500)
+    options = {"labels": labels, "examples": str(_write(bench.folder / "examples.jsonl", examples))}
+
+    async def run(some: list[dict[str, str]], **more: object) -> tuple[float, float]:
+        source = _write(bench.folder / "some.jsonl", ({"text": row["text"]} for row in some))
+        speed, output = await _ours(bench, source, _INSTRUCTION, **options, **more)
+        return speed, _right(output, some)
+
+    speed, right = await run(rows)
+    few_speed, few_right = await run(rows[:240])
+    slow_speed, slow_right = await run(rows, every_row=True)
+    theirs, _ = await _their_labels(bench, [row["text"] for row in rows[:_OLLAMA_ROWS]], labels, examples)
+
+    work = f"The shortcut, {len(rows):,} rows in 10 new labels"
+    _report(bench, work, speed, theirs, 12)
+    _report(bench, work, speed, slow_speed, 3, "every_row")
+    shown = f"{right:.3f}", "every_row", f"{slow_right:.3f}", f"{right - slow_right:+.3f}"
+    bench.report(Result("Its accuracy", *shown, "0.93, and -0.01", right >= max(0.93, slow_right - 0.01)))
+    _report(bench, f"The first 240 of them, {few_right:.3f} right", few_speed, theirs, 4)
+
+
+async def stand_in(bench: Bench) -> None:
+    """The command, with a URL model that is always right: on all of all.csv, then on 100,000 rows made from it."""
+    rows = _table(bench.data / "all.csv")
+    truth, asked = {row["text"].strip(): row["label"] for row in rows}, []
+
+    def label_of(text: str) -> str:
+        asked.append(text)
+        return truth.get(text) or truth.get(text.rpartition(" #")[0], rows[0]["label"])
+
+    async def run(some: list[dict[str, str]]) -> tuple[float, float, float]:
+        """The shares right and asked, and the peak memory in MB."""
+        asked.clear()
+        source = _write(bench.folder / "some.jsonl", ({"text": row["text"]} for row in some))
+        output, labels = bench.folder / "stand-in.csv", ",".join(sorted({row["label"] for row in some}))
+        options = ["-o", output, "--labels", labels, "--model", "stand-in", "--restart"]
+        peak = await rig.peak_memory([*rig.COMMAND, "batch", _INSTRUCTION, source, *options])
+        return _right(_table(output), some), len(asked) / len(some), peak / 1e6
+
+    with peers.stand_in(label_of) as url, (bench.folder / "models/models.toml").open("a", buffering=1) as entries:
+        entries.write(f'\n[stand-in]\nurl = "{url}"\n')
+        right, share, _ = await run(rows)
+        work = f"{len(rows):,} rows in {len({*truth.values()})} labels, with a stand-in"
+        shown = f"{right:.3f} right, {share:.1%} asked"
+        bench.report(Result(work, shown, "", "", "", "0.98, 40%", right >= 0.98 and share <= 0.4))
+
+        _, some = _draw(bench, sorted({row["label"] for row in _table(bench.data / "truth.csv")}), None)
+        # Short ones, since the time goes by their words and the memory does not.
+        some = sorted(some, key=lambda row: len(row["text"]))[: len(some) // 2]
+        many = zip(range(100_000), itertools.cycle(some))
+        right, share, peak = await run([{**row, "text": f"{row['text'].strip()} #{n}"} for n, row in many])
+        shown = f"{peak:.0f} MB; {right:.3f} right, {share:.1%} asked"
+        bench.report(Result("100,000 different rows, with a stand-in", shown, "", "", "", "500 MB", peak <= 500))

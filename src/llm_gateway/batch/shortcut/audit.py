@@ -17,6 +17,7 @@ TOLERANCE = 0.01
 
 _RISK = 0.05 / MOST_AUDITS  # So that a bound holds with 95% confidence, whichever audit is the one that passes.
 _SURE = 0.9
+_LEAST_ERRORS = 0.04  # Less turns up by chance.
 _MOST_TOLERATED = 0.1
 
 
@@ -85,9 +86,8 @@ class Audit:
         """
         agrees = self.guessed == self.said
         excess = Agreement.of(agrees[self.is_sure]).rate - Agreement.of(agrees[~self.is_sure]).at_most
-        if excess <= 0:
-            return 0
-        return min(excess * float(np.mean(~self.is_sure)), float(np.mean(1 - self.confidences)))
+        errors = min(excess * float(np.mean(~self.is_sure)), float(np.mean(1 - self.confidences)))
+        return errors if errors >= _LEAST_ERRORS else 0
 
     @property
     def tolerance(self) -> float:
