@@ -84,7 +84,7 @@ def _report(bench: Bench, work: str, ours: float, theirs: float, least: float | 
 
 
 async def labelling(bench: Bench) -> None:
-    """`--data` holds messages.csv (id, text), examples.csv (input, output), truth.csv (id, label), all.csv (text, label)."""
+    """`--data` holds messages.csv, examples.csv, truth.csv and all.csv, as docs/benchmarks.md describes."""
     source, examples = bench.data / "messages.csv", _table(bench.data / "examples.csv")
     truth = [row["label"] for row in _table(bench.data / "truth.csv")]
     labels, given = sorted({*truth}), str(bench.data / "examples.csv")
