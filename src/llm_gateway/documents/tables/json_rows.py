@@ -42,7 +42,8 @@ def is_json(name: str, text: TextIO) -> bool:
     text.seek(0)
     if _OPENING.match(start := text.read(10_000)):
         return True
-    return start.lstrip().startswith(("[", "{")) and not _row(next(_lines(name, text))).fault
+    first = [line.lstrip() for line in head(_lines(name, text), 20, len)]
+    return 2 * sum(line.startswith(("[", "{")) and not _row(line).fault for line in first) >= max(1, len(first))
 
 
 def _is_lines(name: str, text: TextIO) -> bool:

@@ -26,6 +26,10 @@ def test_a_format_is_told_by_its_content(content):
     assert rows(content) == [{"who": "Ada", "what": "a lamp"}]
 
 
+def test_a_comment_does_not_hide_json_lines():
+    assert rows(b'// saved today\n{"a": "x"}\n{"a": "y"}\n')[1:] == [{"a": "x"}, {"a": "y"}]
+
+
 @pytest.mark.parametrize(
     "lines",
     [
