@@ -11,7 +11,7 @@ from ..documents.tables.table import Table, as_json, as_text, same
 from ..errors import TooLargeError, UsageError
 from ..files.masking import quoted
 from . import earlier, grounding
-from .job import Example, Job, Outcome
+from .job import CHAT, EMBEDDINGS, EXAMPLES, Example, Job, Outcome
 from .schema import Schema, compact
 from .source import Source
 from .store import Store, key_of
@@ -111,7 +111,7 @@ class Examples:
         found = {texts.pop(): own for own, texts in alike.items() if own not in exact and len(texts) == 1}
         sure = {"confidence": 1.0} if job.labels else {}
         for text, own in (found | {text: text for text in exact}).items():
-            yield key_of(text), Outcome({**self._answers.fields(answers[own]), **sure})
+            yield key_of(text), Outcome({**self._answers.fields(answers[own]), **sure}, judge=EXAMPLES)
 
     def _choose(self, corrected: list[_Candidate], rest: list[_Candidate], room: int) -> list[Example]:
         chosen: list[Example] = []
@@ -158,15 +158,16 @@ def results(table: Table, job: Job, source: Source, columns: Sequence[str]) -> I
     """Those in an output that is as we wrote it, for a run whose own are no longer kept."""
     if earlier.is_of_files(source):  # Nothing tells whether a file has changed since.
         return
-    answers = _Answers(job)
+    answers, after = _Answers(job), ["error", "judge"] if job.labels else ["error"]
     for _ in table.rows():  # Only now are all the columns known.
         pass
-    for row in earlier.rows(table, earlier.our_columns(table, [*columns, "error"]), source):
+    for row in earlier.rows(table, earlier.our_columns(table, [*columns, *after]), source):
         if not row.cells.get("error") and (answer := answers.of(row.cells)):
             fields = {name: as_text(row.cells.get(name)) or None for name in columns}
             sure = {"confidence": _number(row.cells.get("confidence"))} if job.labels else {}
             answer = answers.checked(answer, f"Row {row.number} in {table.name}")
-            yield key_of(row.text), Outcome({**fields, **answers.fields(answer), **sure})
+            judge = next((each for each in (EMBEDDINGS, EXAMPLES) if row.cells.get("judge") == each), CHAT)
+            yield key_of(row.text), Outcome({**fields, **answers.fields(answer), **sure}, judge=judge)
 
 
 class _Answers:

@@ -8,8 +8,8 @@ from typing import Any, Protocol
 HARMLESS_ROW = "."
 """If the engine cannot do this one, no row is to blame."""
 
-CHAT, EMBEDDINGS = "chat", "embeddings"
-"""The judges: the models that can decide a row's label."""
+CHAT, EMBEDDINGS, EXAMPLES = "chat", "embeddings", "examples"
+"""The judges: what can decide a row's label."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from typing import Any, Literal
 
 from ..errors import GatewayError
 from ..storage.migrations import migrate
-from .job import Outcome
+from .job import EMBEDDINGS, Outcome
 
 MIGRATIONS = (
     (
@@ -69,7 +69,8 @@ class Store:
             )
         earlier, limit = self.identity, attempt.order.get("limit")
         changed = [name for name, value in attempt.identity.items() if earlier.get(name, value) != value]
-        is_stale = bool(changed) or limit != (self.order or {}).get("limit") or not self._output.exists()
+        is_stricter = attempt.order.get("every_row") and not (self.order or {}).get("every_row")
+        is_stale = bool(changed) or is_stricter or limit != (self.order or {}).get("limit") or not self._output.exists()
         if changed == ["input"] and (attempt.is_same_file or self._mostly_remain(attempt.texts())):
             changed = []  # A row's outcome depends on its own text alone.
         is_precious = (self._output.exists() or self._count()) and not (attempt.restart or self._fact("is_trial"))
@@ -90,6 +91,8 @@ class Store:
                 self._set("written", 0)
             elif is_stale and self.summary and self._output.exists() and not self._count():
                 self._put_all(attempt.results_in_output())
+            if is_stricter:
+                self._database.execute("DELETE FROM rows WHERE json_extract(value, '$.judge') = ?", [EMBEDDINGS])
             if attempt.restart or is_stale:
                 self._set("summary", None)
             self._set("is_trial", limit is not None and not is_precious)

@@ -13,7 +13,7 @@ from types import SimpleNamespace
 import pytest
 
 from llm_gateway.batch import store
-from llm_gateway.batch.job import Outcome, Plan
+from llm_gateway.batch.job import Outcome
 from llm_gateway.batch.runner import Runner
 from llm_gateway.batch.schema import Schema
 from llm_gateway.errors import GatewayError, RequestFailedError, UsageError
@@ -136,12 +136,12 @@ async def run_rows(tmp_path, texts, fails):
             raise RequestFailedError("failed twice")
         return Outcome({"output": text})
 
-    async def prepare(total, sample):
-        return Plan(workers=1)
+    async def prepare(total):
+        return 1
 
     with store.open_store(tmp_path, tmp_path / "out.csv", "out.csv") as kept:
         runner = Runner(kept, len(texts), Progress())
-        await runner.run(texts, [], SimpleNamespace(prepare=prepare, do=do))
+        await runner.run(texts, SimpleNamespace(prepare=prepare, do=do))
         return runner.outcome(texts[-1])
 
 

@@ -58,10 +58,24 @@ async def test_the_embedding_model_decides_the_rows_that_are_not_asked_and_the_s
     assert "300 of 300 sure answers: 1.000, with a 95% lower bound of 0.986" in summary.text
 
 
-async def test_every_row_leaves_the_embedding_model_out(fake, embeddings):
+async def test_every_row_after_the_shortcut_asks_for_the_rows_that_it_had_spared(fake, embeddings):
     write(fake, messages())
+    await fake.batch("in.txt", labels=LABELS)
     await fake.batch("in.txt", labels=LABELS, every_row=True)
-    assert judged_by(fake, "chat") == set(messages())
+    assert sorted(judged_by(fake, "chat")) == sorted(fake.prompts()) == sorted(messages())
+
+
+async def test_results_stay_as_they_are_after_a_trial_and_after_rows_are_added(fake, embeddings):
+    write(fake, messages())
+    await fake.batch("in.txt", labels=LABELS, limit=10)
+    tried = {row["text"] for row in fake.rows()}
+    await fake.batch("in.txt", labels=LABELS)
+    before = fake.rows()
+    assert tried < judged_by(fake, "chat") < set(messages())
+    write(fake, [*messages(), *(f"{text} again" for text in messages())])
+    await fake.batch("in.txt", labels=LABELS)
+    assert fake.rows()[:600] == before
+    assert len(fake.prompts()) == len(set(fake.prompts()))
 
 
 async def test_without_the_embedding_model_every_row_is_done_and_the_summary_says_why(fake):

@@ -1,6 +1,7 @@
 """Takes the shortcut through one block of rows after another. Each has its own audit, as rows change along a file."""
 
 import asyncio
+import heapq
 from collections.abc import Awaitable, Callable, Sequence
 
 import numpy as np
@@ -17,7 +18,7 @@ from .teaching import Choice, Known
 
 LEAST_ROWS = 200  # Fewer would all go to teaching and auditing.
 
-_MOST_CARRIED = 4000  # Answers kept for the next block. Each makes every fit slower.
+_MOST_CARRIED = 4000  # Of the examples, and of the answers from earlier blocks. Each makes every fit slower.
 _ROWS_AT_ONCE = 256  # So that a cancelled call soon ends.
 _PASSED, _FAILED = b"passed", b"failed"
 
@@ -88,7 +89,8 @@ class Shortcut:
         return Agreement(**(self._store.get("audit", _PASSED) or {}))
 
     async def _names_and_examples(self, embedder: embeddings.Embedder) -> Known:
-        labels, examples = self._job.labels, self._job.examples
+        labels = self._job.labels
+        examples = heapq.nsmallest(_MOST_CARRIED, self._job.known, key=lambda each: key_of(each.input))
         vectors = await _embed(embedder, [*map(in_words, labels), *(each.input for each in examples)])
         return Known(
             vectors, np.array([self._numbers[name] for name in (*labels, *(each.output for each in examples))])
