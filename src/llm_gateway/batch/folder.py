@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -91,7 +92,7 @@ def _text_of(found: discover.Found, longest: int, unread: list[str]) -> str:
             limit = longest * _MOST_BYTES_IN_A_CHAR
             try:
                 with text.as_text(file, found.name, limit, newline="\n", errors="replace") as decoded:
-                    content = decoded.read().replace("\r\n", "\n")
+                    content = re.sub("\r\n?", "\n", decoded.read())
             except TooLargeError:
                 raise FileRefusedError(found.name, *_TOO_LONG) from None
     if len(content) > longest:

@@ -1,6 +1,6 @@
 """Opens what an order names as its input: a file, a folder or glob, or standard input."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from io import BufferedReader
@@ -37,7 +37,8 @@ def open_input(
             "Leave out column and header_row, or name one table."
         )
     else:
-        ours = _real([state_dir, *map(guard.locate, filter(None, (order.output_path, order.examples)))])
+        named = map(guard.locate, filter(None, (order.output_path, order.examples)))
+        ours = [path.resolve() for path in (state_dir, *named)]
         started_in = replace(guard, base=Path(order.base or guard.base))
         opening = open_folder(order.input_path, started_in, ours, longest, progress)
     with opening as opened:
@@ -53,7 +54,3 @@ def _piped(stdin: BufferedReader | None) -> BufferedReader:
             "It is never kept, so to resume a run, pipe the same input in again."
         )
     return stdin
-
-
-def _real(paths: Sequence[Path]) -> list[Path]:
-    return [path.resolve() for path in paths]

@@ -10,7 +10,7 @@ from ..errors import GatewayError
 from ..ledger import savings
 from ..progress import Progress
 from ..storage.atomic import replacing
-from . import grounding
+from . import folder, grounding
 from .grounding import Grounding
 from .job import Outcome
 from .runner import Runner
@@ -59,7 +59,9 @@ class Output:
             outcome = runner.outcome(text) if text else Outcome(error=fault)
             if not writing.fits(self.path.suffix, outcome.fields.values()):
                 outcome = Outcome(error="too long: the result is more than a cell holds. Choose a .csv output")
-            summary.add(number, text, outcome, is_labelled=self.is_labelled)
+            # A file is shown by its path, which says what to open and gives none of its content away.
+            shown = text if row.text is None else as_text(row.values[folder.PATH])
+            summary.add(number, shown, outcome, is_labelled=self.is_labelled)
             values = [outcome.fields.get(name) for name in self.columns]
             if not outcome.error:
                 answer = values[:1] if self.is_labelled else values

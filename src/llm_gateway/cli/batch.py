@@ -83,8 +83,13 @@ def batch(
     else:
         raise click.UsageError("Give INSTRUCTION and INPUT, or else --resume with only the output.")
     stdin = _stdin() if order.input_path == STDIN else None
-    with showing_progress() as display:
-        summary = asyncio.run(task.batch(window, order, guard, display.progress, stdin=stdin))
+    try:
+        with showing_progress() as display:
+            summary = asyncio.run(task.batch(window, order, guard, display.progress, stdin=stdin))
+    except KeyboardInterrupt:
+        if stdin:
+            click.echo("The finished rows are kept. To go on, pipe the same input into the same command.", err=True)
+        raise
     if as_json:
         print_json(summary)
     else:

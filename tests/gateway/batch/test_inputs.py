@@ -1,6 +1,8 @@
 """The ways into a batch: a pipe, a folder, several columns."""
 
+import asyncio
 import json
+import signal
 
 import pytest
 
@@ -24,8 +26,8 @@ async def test_a_piped_run_resumes_once_it_is_piped_again(fake):
     with fake.write("in.txt", "one\nhold two\n").open() as piped:
         running = fake.start(*PIPED, cwd=fake.work, stdin=piped)
     await eventually(lambda: "hold two" in fake.prompts())
-    running.kill()
-    running.wait()
+    running.send_signal(signal.SIGINT)
+    assert "pipe the same input" in (await asyncio.to_thread(running.communicate))[1]
     fake.release("two")
     resume = "batch", "--resume", "-o", "out.csv"
     assert "pipe the same input in again" in fake.cli(*resume).stderr
@@ -108,6 +110,8 @@ async def test_a_secret_in_a_file_reaches_neither_the_model_nor_the_summary(fake
     summary = await fake.batch("notes")
     assert secret not in summary.text + "".join(fake.prompts())
     assert "in place of secrets in 'notes/a.txt'" in summary.text
+    assert "db_password" not in summary.text
+    assert "notes/a.txt => a says done" in summary.text
 
 
 async def test_a_folder_obeys_the_guard(fake):

@@ -40,7 +40,7 @@ def json_table(name: str, text: TextIO, *, is_named_lines: bool) -> Table:
 def is_json(name: str, text: TextIO) -> bool:
     """By its start. A log's lines may begin with a bracket too."""
     text.seek(0)
-    if _OPENING.match(start := text.read(10_000)):
+    if _OPENING.match(text.read(10_000)):
         return True
     first = [line.lstrip() for line in head(_lines(name, text), 20, len)]
     return 2 * sum(line.startswith(("[", "{")) and not _row(line).fault for line in first) >= max(1, len(first))

@@ -117,7 +117,7 @@ def _outline(subject: Subject, usage: code.NameUse, openers: Mapping[str, Opener
 
 
 def _is_workbook(subject: Subject) -> bool:
-    return subject.name.lower().endswith(_WORKBOOKS)
+    return subject.name.lower().endswith(_WORKBOOKS) or subject.place(1).startswith("sheet ")  # A pipe has no name.
 
 
 def _left_out(names: list[str], copies: list[str], room: int) -> str:
