@@ -208,7 +208,7 @@ async def test_the_output_obeys_the_roots_and_the_edit_rules(fake, output):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"output": "out.xlsx"}, "must end in"),
+        ({"output": "out.parquet"}, "must end in"),
         ({"labels": ["a"]}, "2 to 500 labels"),
         ({"labels": ["a", "a"]}, "twice"),
         ({"labels": ["a", "b"], "schema": SCHEMA}, "not both"),
