@@ -33,7 +33,7 @@ class Pace:
     def seconds_for(self, count: int) -> float | None:
         marks = list(self._marks)
         # The first stretch is the least typical: a resumed run races through what it has done before.
-        (start, first), (end, last) = marks[len(marks) > 2], marks[-1]
+        (start, first), (end, last) = marks[min(1, len(marks) - 1)], marks[-1]
         return count * (end - start) / (last - first) if last > first else None
 
 

@@ -105,6 +105,18 @@ async def test_an_unfinished_run_of_any_release_is_kept_and_takes_more_rows(fake
     assert [row["output"] for row in fake.rows()] == ["a says done", "kept"]
 
 
+async def test_a_run_that_the_first_release_finished_takes_more_rows(fake):
+    progress_file(fake).parent.mkdir(parents=True)
+    with closing(sqlite3.connect(progress_file(fake))) as database:
+        dump = (FORMATS[0].parent / "finished" / "v1.sql").read_text()
+        database.executescript(dump.replace("/in.txt", str(fake.work / "in.txt")))
+    fake.write("out.csv", "text,output,error\r\none,a says done,\r\ntwo,a says done,\r\n")
+    lines(fake, "one", "two")
+    assert "already finished" in (await fake.batch("in.txt")).text
+    lines(fake, "one", "two", "three")
+    assert ((await fake.batch("in.txt")).done, asked(fake)) == (3, ["three"])
+
+
 def test_three_results_fit_the_summary_and_are_masked():
     secret = "ghp_" + "x1Y" * 12
     summary = Summary("out.csv", "a", 9, finished=True, input_rows=99)
@@ -115,7 +127,9 @@ def test_three_results_fit_the_summary_and_are_masked():
 
 def test_the_time_left_is_not_fooled_by_rows_that_were_done_before():
     pace = Pace(0, 0)
-    for second in range(1, 5):
+    pace.mark(1, 5010)
+    assert pace.seconds_for(600) is None
+    for second in range(2, 5):
         pace.mark(second, 5000 + 10 * second)
     assert pace.seconds_for(600) == 60
 
