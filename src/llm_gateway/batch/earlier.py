@@ -1,6 +1,7 @@
 """Reads an earlier output back, as we wrote it or as a spreadsheet has saved it since."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
@@ -11,7 +12,9 @@ from ..errors import UsageError
 from .source import Source
 
 _NUMBER = re.compile(r"[+-]?\d{1,40}(?:[.,]\d{1,40})?(?:[eE][+-]?\d\d?)?")
-_DATE = re.compile(r"(\d{1,4})[-/.](\d\d?)[-/.](\d{1,4})(?:[ T](\d\d?):(\d\d)(?::\d\d)?)?")
+_DATE = re.compile(r"(\d{1,4})[-/. ](\d\d?)(?:[-/. ]|, )(\d{1,4})(?:[ t](\d\d?):(\d\d)(?::\d\d)?)?")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = re.compile(rf"\b({'|'.join(_MONTHS)})[a-z]*")
 _SHORTENED_FROM = 1e11  # Excel saves a longer number to CSV with six digits.
 
 
@@ -60,11 +63,11 @@ def likeness(row: Row, source: Source) -> str:
 
 def unformatted(value: object) -> str:
     """Without what spreadsheets change: line ends, the case of TRUE, and how numbers and dates are spelt."""
-    text = " ".join(unguarded(as_text(value)).split())
+    text = unicodedata.normalize("NFC", " ".join(unguarded(as_text(value)).split()))
     if _NUMBER.fullmatch(text):
         number = float(text.replace(",", "."))
         return f"{number:.{6 if abs(number) >= _SHORTENED_FROM else 15}g}"
-    if date := _DATE.fullmatch(text):
+    if date := _DATE.fullmatch(_MONTH.sub(lambda month: str(_MONTHS.index(month[1]) + 1), text.lower())):
         day, time = date.groups()[:3], date.groups("0")[3:]
         return str([*sorted(int(part) % 100 for part in day), *map(int, time)])
     return text.lower() if text.lower() in ("true", "false") else text

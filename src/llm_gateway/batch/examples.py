@@ -44,15 +44,15 @@ class Examples:
         ours = earlier.our_columns(table, [*self._answers.names, *doubt, "error"])
         is_named = all(any(same(each, name) for each in table.headings.values()) for name in ("input", "output"))
         has_answers = ours.keys() >= set(self._answers.names)
-        self._is_handwritten = not has_answers or (is_named and "error" not in ours)
+        self.is_earlier_output = has_answers and ("error" in ours or not is_named)
         if not (has_answers or is_named):
             missing = next(name for name in self._answers.names if name not in ours)
             raise UsageError(
                 f"{table.name} has no column {missing!r}. Give an earlier output of the same kind of batch, or a "
                 "table with the columns input and output."
             )
-        self._entries = list(self._handwritten(table) if self._is_handwritten else self._answered(table, ours))
-        if not (self._entries or self._is_handwritten):
+        self._entries = list(self._answered(table, ours) if self.is_earlier_output else self._handwritten(table))
+        if self.is_earlier_output and not self._entries:
             raise UsageError(f"{table.name} has no row with an answer. Fill some in, or leave the examples out.")
 
     @property
@@ -61,7 +61,7 @@ class Examples:
 
     def corrections(self, runs: Iterable[Store]) -> list[int]:
         """The places of the answers that differ from those of the run that they most likely came from."""
-        if self._is_handwritten:
+        if not self.is_earlier_output:
             return []
         return max(map(self._compare, runs), key=lambda found: (found[0], len(found[1])), default=(0, list[int]()))[1]
 
@@ -86,11 +86,11 @@ class Examples:
         winners = sorted({entries[index].example.input: index for index in order}.values())
         known = [entries[index].example for index in winners]
         size = sum(map(_size, self.given))
-        if self._is_handwritten and len(entries) <= _MOST_HANDWRITTEN and size <= room:
+        if not self.is_earlier_output and len(entries) <= _MOST_HANDWRITTEN and size <= room:
             return replace(self._job, examples=self.given, known=known), ""
         first = [entries[index] for index in winners if index in corrected]
         rest = [entries[index] for index in winners if index not in corrected]
-        shown = self._choose(first, rest, room if self._is_handwritten else min(room, _MOST_BYTES))
+        shown = self._choose(first, rest, min(room, _MOST_BYTES) if self.is_earlier_output else room)
         changed = f", {len(first):,} of them corrected" if first else ""
         note = f"Examples: {len(known):,}{changed}; the prompt has {len(shown)}."
         return replace(self._job, examples=shown, known=known), note

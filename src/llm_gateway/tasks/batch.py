@@ -24,7 +24,7 @@ from ..batch.prefix import Prefix
 from ..batch.runner import Runner
 from ..batch.shortcut.blocks import Shortcut
 from ..batch.source import Source
-from ..batch.store import Attempt, Results, key_of, likely_origins, open_store, tidy
+from ..batch.store import Attempt, Results, Store, key_of, likely_origins, open_store, tidy
 from ..batch.summary import Summary
 from ..claude.program import command
 from ..documents.tables import writing
@@ -72,13 +72,12 @@ async def batch(
         progress.size = f"{source.total:,} rows"
         examples = await progress.in_thread(lambda: _examples(order, job, whole, guard))
         identity = _identity(replace(job, examples=examples.given if examples else []), source, digest, model)
-        corrections = store.corrections if store.identity.get("examples") == identity["examples"] else None
-        if examples and order.examples:
-            if corrections is None:
-                path = guard.readable(guard.locate(order.examples))
-                runs = likely_origins(state_dir, path, identity["examples"], store)
-                corrections = await progress.in_thread(lambda: examples.corrections(runs))
-            job, note = examples.taught(corrections, _room(model))
+        corrections: list[int] = []
+        if examples:
+            corrections = await progress.in_thread(
+                lambda: _corrections(examples, identity["examples"], order, guard, store, state_dir)
+            )
+            job, note = await progress.in_thread(lambda: examples.taught(corrections, _room(model)))
             summary.notes += [note] if note else []
         prefix = Prefix(window.dispatcher, model, entry.usage)
         runner = Runner(store, source.total, progress)
@@ -97,7 +96,10 @@ async def batch(
         if store.summary:
             earlier = Summary(**store.summary)
             return replace(earlier, notes=["An earlier run had already finished this.", *earlier.notes])
-        await progress.in_thread(lambda: store.teach(corrections or [], examples.outcomes(job) if examples else ()))
+        answered = await progress.in_thread(lambda: list(examples.outcomes(job)) if examples else [])
+        await progress.in_thread(lambda: store.teach(corrections, answered))
+        if answered or (examples and examples.is_earlier_output):
+            summary.notes.append(f"Rows that took an example's answer: {len(answered):,}.")
 
         shortcut = Shortcut(job, window.settings, store) if job.labels and not order.every_row else None
         is_whole = False
@@ -112,15 +114,9 @@ async def batch(
             summary.notes.append(_UNCACHED)
         summary.seconds_left = _seconds_left(summary, runner, progress, is_whole=is_whole)
         if is_whole:
-            before = store.written
-            if before and runner.fresh < source.total:
-                summary.notes.append(f"{runner.fresh:,} new rows went to the model. The others were kept from before.")
             result = Output(output, source, method.columns, is_labelled=bool(job.labels), progress=progress)
             result.grounding = Grounding(job.schema) if job.schema else None
-            await progress.in_thread(lambda: result.write(runner, store, summary))
-            # Rows that an earlier output had were credited then.
-            share = min(1, max(summary.done - before, runner.fresh) / max(1, summary.done))
-            read, written = (savings.tokens_in(round(n * share)) for n in (result.bytes_read, result.bytes_written))
+            read, written = await progress.in_thread(lambda: _write(result, runner, store, summary))
             entry.saving = replace(entry.saving, spared_input=read, spared_output=written)
         else:
             summary.done = runner.done
@@ -142,7 +138,8 @@ def _output(order: Order, guard: Guard) -> Path:
     for name in filter(None, (order.input_path if is_one_file(order, guard) else None, order.examples)):
         path = guard.readable(guard.locate(name))
         if path == output or (path.exists() and output.exists() and path.samefile(output)):
-            raise GatewayError(f"The output {order.output_path} is the input {name}. Choose another output.")
+            role = "file of examples" if name == order.examples else "input"
+            raise GatewayError(f"The output {order.output_path} is the {role} {name}. Choose another output.")
     folder = next(each for each in output.parents if each.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):  # Better known now than after the last row.
         raise GatewayError(f"{order.output_path} cannot be written, since {folder} is not a writable folder.")
@@ -185,6 +182,13 @@ def _examples(order: Order, job: Job, source: Source, guard: Guard) -> Examples 
         return Examples(table, job, source)
 
 
+def _corrections(examples: Examples, digest: str, order: Order, guard: Guard, own: Store, state_dir: Path) -> list[int]:
+    if own.identity.get("examples") == digest:
+        return own.corrections
+    path = guard.readable(guard.locate(str(order.examples)))
+    return examples.corrections(likely_origins(state_dir, path, digest, own))
+
+
 def _room(model: Model) -> int:
     return model.context * _EXAMPLE_BYTES_FOR_A_TOKEN if isinstance(model, LocalModel) else MAX_ROW_CHARS
 
@@ -193,6 +197,16 @@ def _results_in(output: Path, order: Order, job: Job, source: Source, method: Me
     # If the input has changed too much for the output to be matched with it, its rows are simply done again.
     with suppress(GatewayError), open_table(output, order.output_path, Hints(header_row=1)) as (table, _):
         yield from example_tables.results(table, job, source, method.columns)
+
+
+def _write(result: Output, runner: Runner, store: Store, summary: Summary) -> tuple[int, int]:
+    """The tokens that Claude was spared reading and writing. Rows that an earlier output had were credited then."""
+    before = store.written
+    if before and runner.fresh < summary.total:
+        summary.notes.append(f"New rows: {runner.fresh:,}. The others were kept from before.")
+    result.write(runner, store, summary)
+    share = min(1, max(summary.done - before, runner.fresh) / max(1, summary.done))
+    return savings.tokens_in(round(result.bytes_read * share)), savings.tokens_in(round(result.bytes_written * share))
 
 
 def _seconds_left(summary: Summary, runner: Runner, progress: Progress, *, is_whole: bool) -> float | None:

@@ -29,6 +29,7 @@ async def test_a_corrected_row_keeps_its_answer_and_leads_the_prompt(fake, suffi
     summary = await fake.batch(column=column, examples=f"copy.{suffix}")
     assert "Examples: 50, 1 of them corrected; the prompt has 10." in summary.text
     assert [row["id"] for row in fake.rows() if row["output_2"] == "mended"] == ["49"]
+    assert "Rows that took an example's answer: 50." in summary.text
     assert len(asked(fake)) == 60
     assert ("=sum 49" if column else "id: 49\ntext: =sum 49\noutput: theirs", "mended") in shown(fake)
 
@@ -38,7 +39,7 @@ async def test_what_a_spreadsheet_changes_does_not_hide_a_row(fake):
     saved = (
         "id;day;price;text;label;label_2;confidence;error;my notes\r\n"
         '7;01.03.2026;1,5;"a\r\ncafé";x;DOG;0,51;;hm\r\n'
-        "8;02.03.2026;2;'-b;x;dog;;refused;\r\n"
+        "8;02-Mar-26;2;'-b;x;dog;;refused;\r\n"
         "9;02.03.2026;2;c;x;;;too long;\r\n"
     )
     fake.write("saved.csv", saved.encode("utf-8-sig"))

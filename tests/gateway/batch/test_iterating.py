@@ -13,6 +13,7 @@ from llm_gateway.errors import GatewayError
 from llm_gateway.files.guard import Guard
 from llm_gateway.progress import Pace, Progress
 from llm_gateway.tasks.batch import interrupted
+from llm_gateway.tasks.stats import stats
 
 from .test_batch import FORMATS, asked, lines
 
@@ -61,9 +62,19 @@ async def test_only_new_and_changed_rows_are_done(fake):
     lines(fake, "one", "two", "three")
     await fake.batch("in.txt")
     lines(fake, "three", "four", "one", "TWO")
-    assert "2 new rows" in (await fake.batch("in.txt")).text
+    assert "New rows: 2." in (await fake.batch("in.txt")).text
     assert sorted(asked(fake)[3:]) == ["TWO", "four"]
     assert [row["text"] for row in fake.rows()] == ["three", "four", "one", "TWO"]
+
+
+async def test_a_row_is_credited_once_however_often_it_is_written(fake):
+    async def saving(*texts):
+        lines(fake, *(text * 500 for text in texts))
+        await fake.batch("in.txt")
+        return (await stats(fake.last_window)).tools["batch"].net_saving
+
+    first = await saving(*ROWS)
+    assert await saving(*ROWS, "new") < 1.1 * first
 
 
 async def test_another_file_replaces_the_output_only_if_it_has_most_of_its_rows(fake):
