@@ -44,6 +44,8 @@ class Progress:
     total: int | None = None
     size: str | None = None
     """Of the whole job, such as "1,500 rows". A job that has one is reported with `text`."""
+    seconds_each: float = 0
+    """What an earlier run found. It gives the time left until this one has a pace of its own."""
     paces: dict[str, Pace] = field(default_factory=dict)
     """For each note that has been counted under."""
     _abandoned: bool = False
@@ -54,6 +56,7 @@ class Progress:
         if not total:
             return f"{note} ({self.size})"
         left = self.paces[note].seconds_for(total - done) if note in self.paces else None
+        left = left or self.seconds_each * (total - done)
         return f"{note}: {done:,} of {total:,}" + (f", {roughly(left)} left" if left else "")
 
     def say(self, note: str) -> None:

@@ -48,6 +48,11 @@ class Summary:
         return self.input_rows is not None
 
     @property
+    def seconds_each(self) -> float:
+        """For a row, as a trial measured it."""
+        return (self.seconds_left or 0) / (self.input_rows - self.total) if self.input_rows else 0
+
+    @property
     def part(self) -> str:
         return f"the first {self.total:,} of {self.input_rows:,} rows"
 

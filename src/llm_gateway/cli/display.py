@@ -48,13 +48,14 @@ class Display:
             progress, total = self.progress, None
             task = bar.add_task(progress.note, total=None)
             while not self._hidden.wait(0.1):
+                text = progress.text if progress.size else progress.note
+                if progress.size:
+                    bar.columns = columns[:-1]  # The text has the time left.
                 if progress.total != total:
                     total = progress.total
                     bar.remove_task(task)
-                    task = bar.add_task(progress.note, total=total)
-                if progress.size:
-                    bar.columns = columns[:-1]  # The text has the time left.
-                bar.update(task, description=progress.text if progress.size else progress.note, completed=progress.done)
+                    task = bar.add_task(text, total=total)
+                bar.update(task, description=text, completed=progress.done)
 
 
 @contextmanager

@@ -92,10 +92,12 @@ async def batch(
             texts=whole.texts,
             results_in_output=lambda: _results_in(output, order, job, whole, method),
         )
+        trial = store.summary
         await progress.in_thread(lambda: store.begin(attempt))
         if store.summary:
             earlier = Summary(**store.summary)
             return replace(earlier, notes=["An earlier run had already finished this.", *earlier.notes])
+        progress.seconds_each = Summary(**trial).seconds_each if trial else 0
         answered = await progress.in_thread(lambda: list(examples.outcomes(job)) if examples else [])
         await progress.in_thread(lambda: store.teach(corrections, answered))
         if answered or (examples and examples.is_earlier_output):

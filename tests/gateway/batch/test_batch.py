@@ -101,6 +101,7 @@ async def test_a_call_that_runs_out_of_time_gives_the_command_that_finishes_it(f
     lines(fake, "one", "hold two")
     summary = await fake.batch("in.txt", seconds=3)
     assert "of 2 rows so far" in summary.text
+    assert (" left." in summary.text) == bool(summary.done)
     fake.release("two")
     await asyncio.to_thread(subprocess.run, shlex.split(summary.text.splitlines()[-1]), check=True, cwd="/")
     assert [row["output"] for row in fake.rows()] == ["a says done"] * 2

@@ -145,6 +145,13 @@ def test_the_time_left_is_not_fooled_by_rows_that_were_done_before():
     assert pace.seconds_for(600) == 60
 
 
+def test_a_trial_gives_the_next_run_its_time_left_from_the_start():
+    trial = Summary("out.csv", "a", 10, input_rows=1010, seconds_left=600)
+    progress = Progress(size="1,010 rows", seconds_each=trial.seconds_each)
+    progress.count("rows", 10, 1010)
+    assert progress.text == "rows: 10 of 1,010, about 10 min left"
+
+
 def test_the_row_count_shows_while_the_model_loads():
     progress = Progress(size="1,500 rows")
     progress.say("loading a")
