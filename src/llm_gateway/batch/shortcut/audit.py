@@ -16,9 +16,9 @@ TOLERANCE = 0.01
 """The share of all rows that may be lost, against a chat model that is never wrong."""
 
 _RISK = 0.05 / MOST_AUDITS  # So that a bound holds with 95% confidence, whichever audit is the one that passes.
-_SURE = 0.9
+_SURE = 0.99  # Whatever the others are.
 _LEAST_ERRORS = 0.04  # Less turns up by chance.
-_MOST_TOLERATED = 0.1
+_MOST_TOLERATED = 0.15
 
 
 def lower_bound(hits: int, trials: int) -> float:
@@ -36,10 +36,10 @@ def lower_bound(hits: int, trials: int) -> float:
 
 
 def sure(labels: Indices, confidences: Matrix) -> Flags:
-    """Besides all that are plainly sure, the surer half of each label's answers: a model is shy of some labels."""
+    """The surer half, both of all answers and of those for the label, since a model is too sure of its favourites."""
     bars = np.zeros(len(labels), np.float32)
     for label in np.unique(labels):
-        bars[labels == label] = min(_SURE, np.median(confidences[labels == label]))
+        bars[labels == label] = min(_SURE, max(np.median(confidences), np.median(confidences[labels == label])))
     return confidences >= bars
 
 
@@ -84,6 +84,8 @@ class Audit:
         A classifier that differs from unsure answers far more than from sure ones has found the model's mistakes.
         That is believed no further than the model's own doubt goes.
         """
+        if self.is_sure.all():
+            return 0
         agrees = self.guessed == self.said
         excess = Agreement.of(agrees[self.is_sure]).rate - Agreement.of(agrees[~self.is_sure]).at_most
         errors = min(excess * float(np.mean(~self.is_sure)), float(np.mean(1 - self.confidences)))
@@ -110,6 +112,10 @@ class Audit:
     def misses(self, label: int) -> int:
         """Rows of this label that the classifier gave to another."""
         return int((self.counted & (self.said == label) & (self.guessed != label)).sum())
+
+    def swallows(self, label: int) -> bool:
+        """Whether most rows that the model gives this label clearly get another, even if it is sure of none."""
+        return Agreement.of(self.guessed[self.said == label] == label).at_most < 1 / 3
 
     def confirms(self, label: int) -> bool:
         """Whether the classifier may give this label: the model has agreed, and differed no more than by chance."""
