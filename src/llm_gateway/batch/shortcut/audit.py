@@ -18,7 +18,7 @@ TOLERANCE = 0.01
 _RISK = 0.05 / MOST_AUDITS  # So that a bound holds with 95% confidence, whichever audit is the one that passes.
 _SURE = 0.99  # Whatever the others are.
 _LEAST_ERRORS = 0.04  # Less turns up by chance.
-_MOST_TOLERATED = 0.15
+_MOST_TOLERATED = 0.15  # However bad the chat model is, a classifier that differs more has not been confirmed.
 
 
 def lower_bound(hits: int, trials: int) -> float:

@@ -4,7 +4,6 @@ The same rows and answers always lead to the same questions, so a run that was k
 """
 
 import asyncio
-import itertools
 import math
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -26,7 +25,6 @@ _GROWTH = 1 / 12  # A round, as a share of the rows asked so far. So the number 
 _MOST_ASKED = 0.6  # Past this share, the labels don't go by topic, and the rest would be little to gain.
 _SETTLED = 0.08  # Once no more of the closest calls are wrong, under one in a hundred of the other rows is.
 _WEAK_DOUBT = 0.06  # A model's mean doubt, from which on it is taken for weak until an audit has measured it.
-_WEAK_ROUNDS = 2
 _AUDIT_FACTOR = 5  # Times the root of the number of rows: 77 of 240, and 500 of 10,000.
 _STRICT_AUDIT = 300  # Enough to meet, 95 times in 100, a kind of row that is one in a hundred.
 _SEARCHING_AUDIT = 460  # The same, 99 times in 100.
@@ -94,7 +92,7 @@ class _Lesson:
 
     @property
     def is_settled(self) -> bool:
-        """Whether the model has all but stopped correcting even the closest calls. A weak one never does."""
+        """Whether the model has all but stopped correcting even the closest calls. A weak one is not waited for."""
         corrected = (self.said >= 0) & (self.said != self._foreseen)
         return self._is_weak or bool(corrected[self._last_round].mean() <= _SETTLED)
 
@@ -123,15 +121,13 @@ class _Lesson:
     async def ask_close_calls(self) -> bool:
         """False if they do not settle."""
         await self._learn()
-        for rounds in itertools.count(1):
-            if self.share_left <= 1 - _MOST_ASKED:
-                break
+        while self.share_left > 1 - _MOST_ASKED:
             left = self._left
             size = max(_LEAST_ROUND, int(_GROWTH * (len(self._rows) - len(left))))
             self._last_round = left[classifier.closest_first(self._chances[left])[:size]]
             await self._ask(self._last_round)
             await self._learn()
-            if rounds >= _WEAK_ROUNDS if self._is_weak else self.is_settled:
+            if self.is_settled:
                 return True
         return False
 
