@@ -12,7 +12,7 @@ from llm_gateway import settings
 from llm_gateway.engine import binary, launch
 from llm_gateway.install import pull
 from llm_gateway.models import catalog, embedding
-from llm_gateway.models.model import LocalModel, Source
+from llm_gateway.models.model import LocalModel, Origin
 from llm_gateway.progress import Progress
 from llm_gateway_supervisor import client
 from llm_gateway_supervisor.protocol import Acquire
@@ -82,8 +82,8 @@ async def prepared(data: Path | None, ollama: Path | None, *, is_rows_only: bool
     installed = settings.load()
     engine, tiny, store = binary.find(installed), catalog.find(installed, "tiny"), installed.vendor_dir / "benchmarks"
     tiny.check()
-    source = Source("HuggingFaceTB/SmolLM2-135M-Instruct", 145_000_000, "llama", convert=True)
-    other = LocalModel(name="other", path=store / "other.gguf", context=peers.CONTEXT, source=source)
+    origin = Origin("HuggingFaceTB/SmolLM2-135M-Instruct", 145_000_000, "llama", convert=True)
+    other = LocalModel(name="other", path=store / "other.gguf", context=peers.CONTEXT, origin=origin)
     program, models, llama_cli = ollama or await peers.install_ollama(store / "ollama"), {"main": tiny.path}, None
     if not is_rows_only:
         if not other.is_present:

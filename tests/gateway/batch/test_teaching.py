@@ -90,6 +90,12 @@ def test_a_model_that_is_right_but_never_sure_is_not_overruled(seed):
     assert all(case.labelled(confidences=case.rng.uniform(0.3, 0.8, ROWS)) == case.truth)
 
 
+def test_a_label_that_the_model_gives_rightly_but_never_surely_is_not_swallowed(seed):
+    case = Case(seed, (1, 1, 1, 0))
+    case.truth[case.rng.random(ROWS) < 0.15] = 3
+    assert all(case.labelled(confidences=np.where(case.truth == 3, 0.5, 0.999)) == case.truth)
+
+
 def test_a_weak_model_is_bettered_where_it_was_unsure(seed):
     case = Case(seed)
     confidences = case.rng.uniform(0.2, 1, ROWS)

@@ -106,6 +106,7 @@ class Audit:
 
     def passes(self, share: float) -> bool:
         """For a classifier that would decide this share of all rows."""
+        share = max(share, 1 / 2)  # Or a poor classifier would pass once few rows were left, and for little gain.
         likely, worst = 1 - self.agreement.rate, 1 - self.agreement.at_least
         return share * likely <= self.tolerance and share * worst <= 2 * self.tolerance
 
