@@ -21,6 +21,7 @@ from llm_gateway import settings
 from llm_gateway_supervisor import client
 
 COMMAND = [str(Path(sys.executable).with_name("llm-gateway"))]
+_QUIET = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 def free_port() -> int:
@@ -53,14 +54,13 @@ async def call(session: Client, tool: str, **arguments: object) -> str:
 
 
 async def run(command: list, **options: object) -> None:
-    quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    if await (await asyncio.create_subprocess_exec(*command, **quiet, **options)).wait():
+    if await (await asyncio.create_subprocess_exec(*command, **_QUIET, **options)).wait():
         raise RuntimeError(f"{command} failed")
 
 
 async def peak_memory(command: list) -> int:
     """Runs it, and returns the most bytes that it held at once."""
-    process = await asyncio.create_subprocess_exec(*command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+    process = await asyncio.create_subprocess_exec(*command, **_QUIET)
     watched, peak = psutil.Process(process.pid), 0
     while process.returncode is None:
         with suppress(psutil.NoSuchProcess):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from ..errors import PromptTooLongError, RefusedError, RequestFailedError, StillBusyError
 from ..progress import Progress
 from .job import HARMLESS_ROW, Method, Outcome
-from .shortcut.blocks import Shortcut
+from .shortcut.blocks import LEAST_ROWS, Shortcut
 from .store import Kind, Store, key_of
 
 _MOST_FAILURES_IN_A_ROW = 5
@@ -33,7 +33,10 @@ class Runner:
         self._progress.count("rows", 0, self._total)
         rows = iter(texts)
         while shortcut and shortcut.is_open and (block := await self._block(rows)):
-            await self._through(shortcut, block, method)
+            if len(block) < LEAST_ROWS:
+                await self._each(block, "outcome", method)
+            else:
+                await self._through(shortcut, block, method)
         await self._each(rows, "outcome", method)
 
     def outcome(self, text: str) -> Outcome:
@@ -62,6 +65,7 @@ class Runner:
             await self._each(texts, "answer", method)
             return [self.crashed.get(key) or Outcome(**self._store.get("answer", key)) for key in map(key_of, texts)]
 
+        self._progress.say("embedding")
         decided = await shortcut.label(block, ask)
         self.fresh += len(decided.difference(asked))
         self.done -= len(asked)  # They were counted as they were answered, and now pass again, first and at no cost.

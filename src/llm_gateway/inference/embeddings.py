@@ -20,7 +20,7 @@ _MOST_TOKENS = 512  # The model has no more positions.
 _LONGEST_TOKEN = 100  # In characters. The tokenizer would go through all of a huge text before it cut it.
 _TEXTS_PER_TURN = 8  # Few enough that all threads end together, and that a long call soon stops when interrupted.
 _USUAL_TOKENS = 256  # It was trained on no more.
-_KNOWN_SHARE = 0.55  # Of a text's letters, in words that the model has whole. Other languages come to about a third.
+_KNOWN_SHARE = 0.55  # Of a text's letters, in words that the model has whole. Few English texts have less.
 
 _loaded: dict[Path, "Embedder"] = {}
 _loading = threading.Lock()

@@ -42,8 +42,6 @@ class Shortcut:
 
     async def label(self, block: Sequence[str], ask: Callable[[list[str]], Awaitable[list[Outcome]]]) -> set[str]:
         """The rows that the classifier has decided. Their outcomes are stored all at once, or not at all."""
-        if len(block) < LEAST_ROWS:
-            return set()
         embedder = await asyncio.to_thread(embeddings.load, self._settings)
         if not embedder:
             self._obstacle = _MISSING

@@ -9,18 +9,17 @@ Indices = NDArray[np.intp]
 _PENALTY = 0.02  # On the squared weights, against a loss that is summed over the rows.
 _STEPS = 40
 _NEIGHBOURS = 10
-_ROWS_AT_ONCE = 512  # Of the table of all pairs, which is too big to hold.
+_ROWS_AT_ONCE = 64  # Of the table of all pairs, which is too big to hold.
 
 
 def smoothed(vectors: Matrix, rows: Matrix) -> Matrix:
     """Each vector drawn towards its nearest `rows`, so that what is learnt of one row spreads to those like it."""
-    parts = []
+    moved = np.empty_like(vectors)
     for start in range(0, len(vectors), _ROWS_AT_ONCE):
         part = vectors[start : start + _ROWS_AT_ONCE]
         nearest = np.argpartition(part @ rows.T, -_NEIGHBOURS)[:, -_NEIGHBOURS:]
-        parts.append(part + rows[nearest].mean(axis=1))
-    moved: Matrix = np.concatenate(parts)
-    moved /= np.linalg.norm(moved, axis=1, keepdims=True)
+        total = part + rows[nearest].mean(axis=1)
+        moved[start : start + _ROWS_AT_ONCE] = total / np.linalg.norm(total, axis=1, keepdims=True)
     return moved
 
 
