@@ -9,7 +9,6 @@ from . import answers, bench, chart, footprint, rows
 _ALL = (
     *(answers.short, answers.overhead, answers.switch, answers.copying, answers.writing, answers.windows),
     answers.profile,
-    answers.reading,
     *(rows.shortcut, rows.stand_in, rows.labelling, rows.hard_labels, rows.generating),
     *(footprint.starting, footprint.commands, footprint.sizes),
 )
@@ -21,10 +20,8 @@ async def main() -> None:
     parser.add_argument("--only", nargs="+", choices=WORK, default=list(WORK))
     parser.add_argument("--data", type=lambda text: Path(text).resolve(), help=rows.labelling.__doc__)
     parser.add_argument("--chart", type=Path, help="write an SVG here")
-    parser.add_argument("--ollama", type=Path, help="use this Ollama program, and install none")
     options = parser.parse_args()
-    is_rows_only = all(WORK[name].__module__ == rows.__name__ for name in options.only)
-    async with bench.prepared(options.data, options.ollama, is_rows_only=is_rows_only) as ready:
+    async with bench.prepared(options.data) as ready:
         print("| Work | llm-gateway | Against | Result | Target | |\n|---|---|---|---|---|---|")
         for name in options.only:
             if options.data or WORK[name].__module__ != rows.__name__:

@@ -45,7 +45,8 @@ class Bench:
     bare: peers.Bare
     ollamas: dict[str, peers.Ollama]
     """Under each of its settings. It is credited with the fastest."""
-    llama_cli: Path | None
+    store: Path
+    """Where the peers are installed."""
     model: Path
     data: Path | None
     results: list[Result] = field(default_factory=list)
@@ -77,18 +78,17 @@ def fastest(times: dict[str, rig.Times], prefix: str = "ollama") -> rig.Times:
 
 
 @asynccontextmanager
-async def prepared(data: Path | None, ollama: Path | None, *, is_rows_only: bool) -> AsyncIterator[Bench]:
+async def prepared(data: Path | None) -> AsyncIterator[Bench]:
     """Uses the engine and the `tiny` that `llm-gateway setup --model tiny` has installed."""
     installed = settings.load()
     engine, tiny, store = binary.find(installed), catalog.find(installed, "tiny"), installed.vendor_dir / "benchmarks"
     tiny.check()
     origin = Origin("HuggingFaceTB/SmolLM2-135M-Instruct", 145_000_000, "llama", convert=True)
     other = LocalModel(name="other", path=store / "other.gguf", context=peers.CONTEXT, origin=origin)
-    program, models, llama_cli = ollama or await peers.install_ollama(store / "ollama"), {"main": tiny.path}, None
-    if not is_rows_only:
-        if not other.is_present:
-            pull.of_model(other).run(Progress())
-        models["other"], llama_cli = other.path, peers.install_llama_cli(store / "llama-cli")
+    if not other.is_present:
+        pull.of_model(other).run(Progress())
+    program = await peers.install_ollama(store / "ollama")
+    models = {"main": tiny.path, "other": other.path}
 
     async with rig.isolated() as folder:
         (folder / "models").mkdir()
