@@ -134,7 +134,7 @@ async def generating(bench: Bench) -> None:
         speed, _ = await _ours(bench, source, instruction, schema=schema)
         # The very prompt that we send.
         method = (Extraction if schema else FreeText)(Job(instruction, schema=schema), None, None, None)
-        prefix = [{"role": message.role, "content": message.content} for message in method.prefix]
+        prefix = [{"role": message.role, "content": message.content} for message in method.turns]
         their_speed, _ = await _theirs(bench, texts, prefix, **({"format": schema} if schema else {}))
         _report(bench, f"{work}, {len(texts)} rows", speed, their_speed, None)
 

@@ -128,7 +128,7 @@ async def test_a_schema_gets_bare_json_like_the_examples_and_no_thought(gemma, m
 @pytest.mark.parametrize("count", [20, 2000])
 async def test_labelling_reads_a_rows_own_tokens_and_at_most_five_more(gemma, tokens_read, count):
     own = await size_of(gemma, write_rows(gemma, count))
-    summary = await gemma.batch("in.txt", instruction=INSTRUCTION, labels=LABELS)
+    summary = await gemma.batch("in.txt", instruction=INSTRUCTION, labels=LABELS, every_row=True)
     assert (summary.done, summary.notes) == (count, [])
     assert tokens_read[-1] <= own + 5
     assert sum(read > own + 5 for read in tokens_read) <= 4  # Each slot reads the prefix once.

@@ -28,10 +28,8 @@ def engine():
 
 
 def native_engine():
-    """None unless it is asked for or already there, since it takes minutes to compile."""
+    """None unless it has been compiled, which takes longer than any test may."""
     program = CACHE / "native/bin/llama-server"
-    if os.environ.get("LLM_GATEWAY_TEST_BUILD") and not program.exists():
-        build.Build(CACHE / "native").install(Progress())
     return program if program.exists() else None
 
 
@@ -112,3 +110,8 @@ def models():
             variant(_converted(), CACHE / "draft", general__sampling__temp=0.0, **metadata)
             (CACHE / "draft").rename(CACHE / f"{name}.gguf")
     return [CACHE / f"{name}.gguf" for name in wanted]
+
+
+if __name__ == "__main__" and not native_engine():
+    print("Compiling a second engine, which takes several minutes")
+    build.Build(CACHE / "native").install(Progress())

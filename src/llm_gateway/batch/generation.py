@@ -32,7 +32,7 @@ class FreeText:
         turns = [Message("system", f"{job.instruction}\n{self._format()}")]
         for example in job.examples:
             turns += [Message("user", example.input), Message("assistant", self._reply_for(example.output))]
-        self._turns = tuple(turns)
+        self.turns = tuple(turns)
 
     async def prepare(self, total: int) -> int:
         try:  # This also loads the model and caches the prefix.
@@ -60,7 +60,7 @@ class FreeText:
     def _request(self, text: str) -> Request:
         # Room for a rewrite or a translation, and an end to a model that repeats itself.
         most = max(_LEAST_TOKENS, len(text.encode(errors="replace")))
-        return Request((*self._turns, Message("user", text)), most, temperature=0, bulk=True)
+        return Request((*self.turns, Message("user", text)), most, temperature=0, bulk=True)
 
     def _format(self) -> str:
         return (
