@@ -1,5 +1,7 @@
 import shutil
 
+import signal
+
 import hypothesis
 import pytest
 
@@ -8,6 +10,12 @@ from tests.support.world import World
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
+
+# Under nohup or in a background job these are ignored, which every process that a test signals would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+for number in (signal.SIGHUP, signal.SIGQUIT):
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, lambda *_: None)
 
 
 def pytest_collection_modifyitems(items):

@@ -44,7 +44,8 @@ def note(event, **details):
 
 
 def seen(event, **details):
-    entries = map(json.loads, JOURNAL.read_text().splitlines() if JOURNAL.exists() else ())
+    # Another thread may be in the middle of the last line.
+    entries = map(json.loads, JOURNAL.read_text().split("\n")[:-1] if JOURNAL.exists() else ())
     return [entry for entry in entries if entry["event"] == event and details.items() <= entry.items()]
 
 
