@@ -1,5 +1,4 @@
 import shutil
-
 import signal
 
 import hypothesis
