@@ -58,7 +58,7 @@ async def test_a_row_too_long_to_label_fails_alone(real):
 async def test_fields_are_extracted(real):
     real.write("in.txt", "She lives in Paris.")
     await real.batch("in.txt", instruction="Extract the city.", schema=SCHEMA)
-    assert real.rows() == [{"text": "She lives in Paris.", "city": "Paris", "error": ""}]
+    assert real.rows() == [{"text": "She lives in Paris.", "city": "Paris", "error": "", "not_in_row": ""}]
 
 
 @pytest.mark.usefixtures("texts")
