@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import IO
 
-from ..errors import UsageError
 from ..evidence import loading, report
 from ..evidence.overview.survey import survey
 from ..files.guard import Guard
 from ..ledger import savings
 from ..progress import Progress
-from .read import MAX_CHARS, MIN_CHARS
+from .read import check_scope
 from .window import Window
 
 
@@ -30,10 +29,7 @@ async def overview(
     progress: Progress,
     stdin: IO[bytes] | None = None,
 ) -> Overview:
-    if not paths:
-        raise UsageError("paths is empty. Give files, folders or globs.")
-    if not MIN_CHARS <= max_chars <= MAX_CHARS:
-        raise UsageError(f"max_chars must be from {MIN_CHARS} to {MAX_CHARS}, not {max_chars}.")
+    check_scope(paths, max_chars)
     call = savings.call_tokens({"paths": paths})
     with window.recording("read", None) as entry:
         entry.saving = savings.Saving(spent_output=call)

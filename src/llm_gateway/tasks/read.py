@@ -36,10 +36,14 @@ class Query:
             raise UsageError(
                 f"The question must have 1 to {MAX_QUESTION_CHARS} characters, not {len(self.question.strip())}."
             )
-        if not self.paths:
-            raise UsageError("paths is empty. Give files, folders or globs.")
-        if not MIN_CHARS <= self.max_chars <= MAX_CHARS:
-            raise UsageError(f"max_chars must be from {MIN_CHARS} to {MAX_CHARS}, not {self.max_chars}.")
+        check_scope(self.paths, self.max_chars)
+
+
+def check_scope(paths: Sequence[str], max_chars: int) -> None:
+    if not paths:
+        raise UsageError("paths is empty. Give files, folders or globs.")
+    if not MIN_CHARS <= max_chars <= MAX_CHARS:
+        raise UsageError(f"max_chars must be from {MIN_CHARS} to {MAX_CHARS}, not {max_chars}.")
 
 
 @dataclass(frozen=True)
