@@ -102,6 +102,17 @@ async def stop(config: DaemonConfig, *, gently: bool = False) -> bool:
     return True
 
 
+@asynccontextmanager
+async def borrowing(config: DaemonConfig) -> AsyncIterator[None]:
+    """Leaves the GPU as it was found: a daemon that was started meanwhile is ended."""
+    was_running = (await status(config)).daemon_pid
+    try:
+        yield
+    finally:
+        if not was_running:
+            await stop(config, gently=True)
+
+
 async def _acquire(
     config: DaemonConfig, request: Acquire, on_wait: Callable[[str], None]
 ) -> tuple[Connection, Granted]:

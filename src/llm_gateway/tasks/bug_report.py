@@ -90,8 +90,7 @@ async def _trial(window: Window, model: LocalModel, progress: Progress) -> Async
 
     # Newer engines log their layers only at this level. As a launch of its own, it is also loaded afresh.
     model = replace(model, flags=(*model.flags, "-lv", "4"))
-    was_running = (await client.status(settings.daemon)).daemon_pid
-    try:
+    async with client.borrowing(settings.daemon):
         started = time.monotonic()
         slowed = await window.dispatcher.load(model, Listener(progress.say))
         yield f"load: {time.monotonic() - started:.1f} s" + (f", {slowed}" if slowed else "")
@@ -102,9 +101,6 @@ async def _trial(window: Window, model: LocalModel, progress: Progress) -> Async
         yield f"speed: {await window.dispatcher.run(model, model.context, _speeds, Listener(), bulk=False)}"
         yield f"prefix: {await _prefix_reuse(window, model)}"
         yield f"memory: {await _memory(window, log)}"
-    finally:
-        if not was_running:  # Leave the GPU as we found it.
-            await client.stop(settings.daemon, gently=True)
 
 
 async def _speeds(server: chat.Server) -> str:

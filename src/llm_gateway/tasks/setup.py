@@ -103,12 +103,8 @@ class Setup:
 
         async def run(progress: Progress) -> ask.Answer:
             window = Window()
-            was_running = (await client.status(window.settings.daemon)).daemon_pid
-            try:
+            async with client.borrowing(window.settings.daemon):
                 return await ask.ask(window, question, Listener(progress.say))
-            finally:
-                if not was_running:  # Leave the GPU as we found it.
-                    await client.stop(window.settings.daemon, gently=True)
 
         with self._user.working() as progress:
             answer = asyncio.run(run(progress))
