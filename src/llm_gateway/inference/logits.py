@@ -54,8 +54,10 @@ class Scorer:
             await asyncio.sleep(0)
         if self._open and self._open[0] is group:
             self._open = None
+        # Slots are handed out in this order. A prompt that goes on from an earlier one must get the slot that holds it.
+        order = sorted(range(len(group)), key=lambda index: -len(group[index].tokens))
         body = {
-            "prompt": [[prompt.text, *prompt.tokens] for prompt in group],
+            "prompt": [[group[index].text, *group[index].tokens] for index in order],
             "n_predict": 1,
             "n_probs": max(prompt.most for prompt in group),
             "temperature": 0,
@@ -66,7 +68,7 @@ class Scorer:
 
         async def work(server: chat.Server) -> list[Logprobs]:
             replies = await chat.post(server, "/completion", body)
-            replies = sorted(replies, key=lambda reply: reply["index"]) if isinstance(replies, list) else [replies]
+            replies = sorted(replies, key=lambda each: order[each["index"]]) if isinstance(replies, list) else [replies]
             usable = [r for r in replies if r.get("model") == server.model and r.get("completion_probabilities")]
             if len(usable) != len(group):
                 raise BrokenReplyError("The reply has no token probabilities from our model.")
