@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from llm_gateway.batch.shortcut import audit, teaching
+from llm_gateway.batch.shortcut import audit, ruling
+from llm_gateway.batch.shortcut.classifier import Known
 
 ROWS, TOPICS = 1500, 6
 
@@ -35,7 +36,7 @@ class Case:
             return [(said[row], confidences[row]) for row in rows]
 
         names = np.arange(len(self.centres))
-        self.ruling = asyncio.run(teaching.teach(self.rows, teaching.Known(self.around(names), names), len(names), ask))
+        self.ruling = asyncio.run(ruling.rule(self.rows, Known(self.around(names), names), len(names), ask))
         choices = self.ruling.choices if self.ruling else {}
         return np.array([choices[row][0] if row in choices else said[row] for row in range(ROWS)])
 
@@ -96,9 +97,38 @@ def test_a_label_that_the_model_gives_rightly_but_never_surely_is_not_swallowed(
     assert all(case.labelled(confidences=np.where(case.truth == 3, 0.5, 0.999)) == case.truth)
 
 
-def test_a_weak_model_is_bettered_where_it_was_unsure(seed):
+def weak_answers(case):
+    """Often wrong, and more often than it thinks, though seldom when it is sure."""
+    confidences = np.minimum(1, case.rng.uniform(0.3, 1.15, ROWS))
+    is_wrong = case.rng.random(ROWS) > confidences**1.5
+    return np.where(is_wrong, (case.truth + case.rng.integers(1, TOPICS, ROWS)) % TOPICS, case.truth), confidences
+
+
+def test_a_weak_model_is_bettered_and_asked_only_for_the_audit(seed):
     case = Case(seed)
-    confidences = case.rng.uniform(0.2, 1, ROWS)
-    is_wrong = (confidences < 0.55) & (case.rng.random(ROWS) < 0.7)
-    said = np.where(is_wrong, (case.truth + case.rng.integers(1, TOPICS, ROWS)) % TOPICS, case.truth)
+    said, confidences = weak_answers(case)
     assert np.mean(case.labelled(said, confidences) == case.truth) > 0.96 > 0.75 > np.mean(said == case.truth)
+    assert len(set(case.asked)) == len(case.asked) < ROWS / 6
+
+
+def test_a_weak_model_is_not_overruled_where_labels_do_not_go_by_topic(seed):
+    case = Case(seed)
+    case.truth = case.rng.permutation(case.truth)
+    case.labelled(*weak_answers(case))
+    assert case.ruling is None
+
+
+def test_a_classifier_that_gets_only_the_easy_rows_right_does_not_overrule_a_model_in_doubt(seed):
+    case = Case(seed)
+    is_hard = case.rng.random(ROWS) < 0.5
+    case.truth[is_hard] = case.rng.permutation(case.truth[is_hard])
+    said = np.where(is_hard & (case.rng.random(ROWS) < 0.25), (case.truth + 1) % TOPICS, case.truth)
+    assert all(case.labelled(said, np.where(is_hard, 0.75, 0.99)) == said)
+
+
+def test_a_weak_models_sure_answers_stand_for_a_rare_label_that_no_vector_shows(seed):
+    case = Case(seed, (1, 1, 1, 1, 1, 1, 0))
+    said, confidences = weak_answers(case)
+    rare = case.rng.choice(ROWS, ROWS // 30, replace=False)
+    said[rare], confidences[rare] = TOPICS, 0.99
+    assert np.mean(case.labelled(said, confidences)[rare] == TOPICS) > 0.8

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,10 +14,24 @@ MOST_AUDITS = 3
 TOLERANCE = 0.01
 """The share of all rows that may be lost, against a chat model that is never wrong."""
 
+SURE = 0.95
+"""From this confidence on, even `tiny` is right about nine times in ten."""
+SEARCHING_ROWS = 460
+"""Enough to meet, 99 times in 100, a kind of row that is one in a hundred."""
+
 _RISK = 0.05 / MOST_AUDITS  # So that a bound holds with 95% confidence, whichever audit is the one that passes.
-_SURE = 0.99  # Whatever the others are.
-_LEAST_ERRORS = 0.04  # Less turns up by chance.
-_MOST_TOLERATED = 0.15  # However bad the chat model is, a classifier that differs more has not been confirmed.
+_SIZE_FACTOR = 5  # Times the root of the number of rows: 77 of 240, and 500 of 10,000.
+_RARE, _RARE_OF_EVEN = 0.02, 1 / 4  # A rare label is under both: a share of the rows, and of an even share.
+
+
+def size_for(rows: int) -> int:
+    return int(_SIZE_FACTOR * math.sqrt(rows))
+
+
+def rare(guessed: Indices, count: int) -> list[int]:
+    """The labels that the classifier seldom gives, and whose rows could be hiding among the others."""
+    is_rare = np.bincount(guessed, minlength=count) < min(_RARE, _RARE_OF_EVEN / count) * len(guessed)
+    return [int(label) for label in np.flatnonzero(is_rare)]
 
 
 def lower_bound(hits: int, trials: int) -> float:
@@ -33,14 +46,6 @@ def lower_bound(hits: int, trials: int) -> float:
         chance = np.exp(ways + counts * math.log(rate) + (trials - counts) * math.log1p(-rate)).sum()
         low, high = (rate, high) if chance < _RISK else (low, rate)
     return low
-
-
-def sure(labels: Indices, confidences: Matrix) -> Flags:
-    """The surer half, both of all answers and of those for the label, since a model is too sure of its favourites."""
-    bars = np.zeros(len(labels), np.float32)
-    for label in np.unique(labels):
-        bars[labels == label] = min(_SURE, max(np.median(confidences), np.median(confidences[labels == label])))
-    return confidences >= bars
 
 
 @dataclass(frozen=True)
@@ -75,51 +80,42 @@ class Audit:
     guessed: Indices
     said: Indices
     confidences: Matrix
-    is_sure: Flags
-
-    @cached_property
-    def chat_errors(self) -> float:
-        """The share of rows that the chat model is shown to get wrong.
-
-        A classifier that differs from unsure answers far more than from sure ones has found the model's mistakes.
-        That is believed no further than the model's own doubt goes.
-        """
-        if self.is_sure.all():
-            return 0
-        agrees = self.guessed == self.said
-        excess = Agreement.of(agrees[self.is_sure]).rate - Agreement.of(agrees[~self.is_sure]).at_most
-        errors = min(excess * float(np.mean(~self.is_sure)), float(np.mean(1 - self.confidences)))
-        return errors if errors >= _LEAST_ERRORS else 0
 
     @property
-    def tolerance(self) -> float:
-        return min(_MOST_TOLERATED, TOLERANCE + self.chat_errors)
+    def is_sure(self) -> Flags:
+        return self.confidences >= SURE
 
-    @property
-    def counted(self) -> Flags:
-        """An unsure answer is excused only where such answers have proved bad."""
-        return self.is_sure | (not self.chat_errors)
+    def of(self, is_kept: Flags) -> "Audit":
+        return Audit(self.guessed[is_kept], self.said[is_kept], self.confidences[is_kept])
 
     @property
     def agreement(self) -> Agreement:
-        return Agreement.of((self.guessed == self.said)[self.counted])
+        return Agreement.of(self.guessed == self.said)
 
-    def passes(self, share: float) -> bool:
+    def passes(self, share: float, tolerance: float) -> bool:
         """For a classifier that would decide this share of all rows."""
         share = max(share, 1 / 2)  # Or a poor classifier would pass once few rows were left, and for little gain.
         likely, worst = 1 - self.agreement.rate, 1 - self.agreement.at_least
-        return share * likely <= self.tolerance and share * worst <= 2 * self.tolerance
+        return share * likely <= tolerance and share * worst <= 2 * tolerance
+
+    def given(self, label: int) -> Agreement:
+        """On the rows that the classifier gave this label."""
+        return self.of(self.guessed == label).agreement
 
     def misses(self, label: int) -> int:
         """Rows of this label that the classifier gave to another."""
-        return int((self.counted & (self.said == label) & (self.guessed != label)).sum())
+        return int(((self.said == label) & (self.guessed != label)).sum())
 
     def swallows(self, label: int) -> bool:
-        """Whether most rows that the model gives this label clearly get another, even if it is sure of none."""
-        return Agreement.of(self.guessed[self.said == label] == label).at_most < 1 / 3
+        """Whether most rows that the model gives this label clearly get another."""
+        return self.of(self.said == label).agreement.at_most < 1 / 3
 
-    def confirms(self, label: int) -> bool:
-        """Whether the classifier may give this label: the model has agreed, and differed no more than by chance."""
-        agrees = self.said == label
-        given = Agreement.of(agrees[(self.guessed == label) & (self.counted | agrees)])
-        return given.rate > 1 / 2 and given.at_most >= 1 - self.tolerance
+
+@dataclass(frozen=True)
+class Verdict:
+    """Of an audit that has passed."""
+
+    chances: Matrix
+    is_decided: Flags
+    """The rows that the classifier's likeliest label stands for."""
+    agreement: Agreement

@@ -11,10 +11,10 @@ from ...models import embedding
 from ...settings import Settings
 from ..job import EMBEDDINGS, Job, Outcome, in_words
 from ..store import Store, key_of
-from . import teaching
+from .answers import Choice
 from .audit import Agreement
-from .classifier import Matrix
-from .teaching import Choice, Known
+from .classifier import Known, Matrix
+from .ruling import rule
 
 LEAST_ROWS = 200  # Fewer would all go to teaching and auditing.
 
@@ -56,13 +56,12 @@ class Shortcut:
             return [self._choice(outcome) for outcome in await ask([texts[row] for row in rows])]
 
         self._given = self._given or await self._names_and_examples(embedder)
-        known = _joined(self._given, self._learnt)
-        ruling = await teaching.teach(await _embed(embedder, texts), known, len(self._numbers), choices)
+        ruling = await rule(await _embed(embedder, texts), self._given + self._learnt, len(self._numbers), choices)
         if not ruling:
             self._obstacle = _REFUSED
             self._store.put("audit", _FAILED, True)
             return set()
-        learnt = _joined(self._learnt, ruling.learnt)
+        learnt = self._learnt + ruling.learnt
         self._learnt = Known(learnt.vectors[-_MOST_CARRIED:], learnt.labels[-_MOST_CARRIED:])
         self._store.put_all(
             [
@@ -108,7 +107,3 @@ class Shortcut:
 async def _embed(embedder: embeddings.Embedder, texts: Sequence[str]) -> Matrix:
     starts = range(0, len(texts), _ROWS_AT_ONCE)
     return np.concatenate([await asyncio.to_thread(embedder.embed, texts[n : n + _ROWS_AT_ONCE]) for n in starts])
-
-
-def _joined(first: Known, second: Known) -> Known:
-    return Known(np.concatenate([first.vectors, second.vectors]), np.concatenate([first.labels, second.labels]))
