@@ -23,7 +23,7 @@ SCHEMA = {
 }
 _TRIAL_ROWS = 16
 _OLLAMA_ROWS = 60
-_HELD_OUT_SEED = 14
+_HELD_OUT = ((14, 10), (15, 12))  # A seed, and how many labels it draws.
 _INSTRUCTION = "Classify the customer's message by its intent."
 
 
@@ -182,10 +182,16 @@ def _right(output: list[dict[str, str]], rows: list[dict[str, str]]) -> float:
 
 
 async def shortcut(bench: Bench) -> None:
-    """Ten intents that nothing was tuned on: those of messages.csv are left out of the draw."""
-    tuned = {row["label"] for row in _table(bench.data / "truth.csv")}
-    others = sorted({row["label"] for row in _table(bench.data / "all.csv")} - tuned)
-    labels = sorted(random.Random(_HELD_OUT_SEED).sample(others, 10))
+    """Two draws of intents that nothing was tuned on: they share none with messages.csv, or with each other."""
+    taken = {row["label"] for row in _table(bench.data / "truth.csv")}
+    for seed, count in _HELD_OUT:
+        others = sorted({row["label"] for row in _table(bench.data / "all.csv")} - taken)
+        labels = sorted(random.Random(seed).sample(others, count))
+        taken.update(labels)
+        await _shortcut(bench, labels)
+
+
+async def _shortcut(bench: Bench, labels: list[str]) -> None:
     examples, rows = _draw(bench, labels, 1500)
     options = {"labels": labels, "examples": str(_write(bench.folder / "examples.jsonl", examples))}
 
@@ -194,12 +200,12 @@ async def shortcut(bench: Bench) -> None:
         speed, output = await _ours(bench, source, _INSTRUCTION, **options, **more)
         return speed, _right(output, some)
 
-    speed, right = await run(rows)
     few_speed, few_right = await run(rows[:240])
+    speed, right = await run(rows)
     slow_speed, slow_right = await run(rows, every_row=True)
     theirs, _ = await _their_labels(bench, [row["text"] for row in rows[:_OLLAMA_ROWS]], labels, examples)
 
-    work = f"The shortcut, {len(rows):,} rows in 10 new labels"
+    work = f"The shortcut, {len(rows):,} rows in {len(labels)} new labels"
     _report(bench, work, speed, theirs, 12)
     _report(bench, work, speed, slow_speed, 3, "every_row")
     shown = f"{right:.3f}", "every_row", f"{slow_right:.3f}", f"{right - slow_right:+.3f}"
