@@ -13,6 +13,7 @@ from .classifier import Matrix
 
 _LEAST_DOUBT = 0.06  # A model's mean doubt, from which on it is worth a sample to see whether it is often wrong.
 _LEAST_ERRORS = 0.04  # Less turns up by chance.
+_BOAST = 0.1  # What an unsure answer claims beyond its real chance. For `tiny` it is 0.1 to 0.3.
 _MOST_TOLERATED = 0.15  # However bad the chat model is, a classifier that differs more has not been confirmed.
 
 
@@ -59,12 +60,12 @@ def _chat_errors(sample: Audit, count: int) -> float:
 
 
 def _is_a_match(unsure: Audit, count: int) -> bool:
-    """Whether the classifier agrees as often as a second judge would that was as good as the model claims to be.
+    """Whether the classifier agrees as often as a second judge would that was as good as the model.
 
     Sure answers are for easy rows. A classifier that gets only those right must not overrule the model on the others.
     """
-    claimed = float(unsure.confidences.mean())
-    return unsure.agreement.at_most >= claimed**2 + (1 - claimed) ** 2 / (count - 1)
+    skill = float(unsure.confidences.mean()) - _BOAST
+    return unsure.agreement.at_most >= skill**2 + (1 - skill) ** 2 / (count - 1)
 
 
 def _hiding(sure: Audit, rare: list[int]) -> set[int]:
