@@ -119,7 +119,7 @@ class Summary:
         if self.flags:
             listed = "; ".join(f"{number} ({_brief(places, max(width, 20))})" for number, places in self.flags)
             more_flags = "; see the not_in_row column" * (self.flagged > len(self.flags))
-            lines.append(f"{self.flagged:,} rows have a value that is not in the row, so check: {listed}{more_flags}")
+            lines.append(f"Rows with a value that is not in the row: {self.flagged:,}. Check {listed}{more_flags}")
         if self.labels:
             common = [f"{_brief(label, 40)} {count}" for label, count in Counter(self.labels).most_common(most_labels)]
             more = len(self.labels) - len(common)
