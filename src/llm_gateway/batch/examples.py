@@ -12,9 +12,10 @@ from ..errors import TooLargeError, UsageError
 from ..files.masking import quoted
 from . import earlier, grounding
 from .job import CHAT, EMBEDDINGS, EXAMPLES, Example, Job, Outcome
+from .kept import key_of
 from .schema import Schema, compact
 from .source import Source
-from .store import Store, key_of
+from .store import Store
 
 MAX_EXAMPLES = 200_000
 MAX_EXAMPLE_CHARS = 50_000_000

@@ -11,13 +11,13 @@ from pathlib import Path
 
 import click
 
-from ..documents import formats, text
+from ..documents.material import listed, text_of
 from ..documents.tables.reading import MAX_BYTES
 from ..documents.tables.table import Row, Table
 from ..errors import FileRefusedError, GatewayError, TooLargeError
 from ..files import discover
 from ..files.guard import Guard
-from ..files.masking import mask, quoted
+from ..files.masking import mask
 from ..files.opening import open_file
 from ..progress import Progress
 from ..sizes import human
@@ -76,30 +76,21 @@ def open_folder(
         digest = hashlib.sha256()
         for row in rows():
             digest.update(json.dumps([row.values[PATH], row.text]).encode())
-        notes = [f"Skipped as {discover.IGNORED}: {_listed(ignored)}."] * bool(ignored)
-        notes += [f"The model saw … in place of secrets in {_listed(masked)}."] * bool(masked)
+        notes = [f"Skipped as {discover.IGNORED}: {listed(ignored)}."] * bool(ignored)
+        notes += [f"The model saw … in place of secrets in {listed(masked)}."] * bool(masked)
         notes += [mask(note)[:200] for note in unread[:1]]
         notes += [f"{len(unread) - 1:,} more parts of documents were not read."] * (len(unread) > 1)
         yield Table(name, rows, {PATH: PATH}, notes), digest.hexdigest()
 
 
 def _text_of(found: discover.Found, longest: int, unread: list[str]) -> str:
-    with open_file(found.path, found.name) as file:
-        if document := formats.extract(file, found.name):
-            unread += document.notes
-            content = document.text
-        else:
-            limit = longest * _MOST_BYTES_IN_A_CHAR
-            try:
-                with text.as_text(file, found.name, limit, newline="\n", errors="replace") as decoded:
-                    content = re.sub("\r\n?", "\n", decoded.read())
-            except TooLargeError:
-                raise FileRefusedError(found.name, *_TOO_LONG) from None
+    try:
+        with open_file(found.path, found.name) as file:
+            document = text_of(file, found.name, longest * _MOST_BYTES_IN_A_CHAR)
+    except TooLargeError:
+        raise FileRefusedError(found.name, *_TOO_LONG) from None
+    unread += document.notes
+    content = re.sub("\r\n?", "\n", document.text)
     if len(content) > longest:
         raise FileRefusedError(found.name, *_TOO_LONG)
     return content
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-    return ", ".join(quoted(name, 50) for name in names[:_NAMED]) + more

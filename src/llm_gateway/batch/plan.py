@@ -16,10 +16,11 @@ from ..progress import Progress
 from . import examples as example_tables
 from .examples import Examples
 from .job import Job, Method
+from .kept import key_of
 from .order import STDIN
 from .site import Site
 from .source import Source
-from .store import Attempt, Results, Store, key_of, likely_origins
+from .store import Attempt, Results, Store, likely_origins
 from .summary import Summary
 
 _EXAMPLE_BYTES_FOR_A_TOKEN = 3  # Of the context, so that a quarter or so is left for the row.
@@ -106,7 +107,6 @@ def _room(model: Model) -> int:
 
 def _identity(job: Job, source: Source, digest: str, model: Model) -> dict[str, str]:
     """Everything that a row's outcome depends on, under the name by which a change is reported."""
-    weights = model.fingerprint if isinstance(model, LocalModel) else (model.url, model.served_name)
     given = {name: value for name, value in asdict(job).items() if name != "known"}
-    parts = given | {"input": digest, "column": source.column, "model": (model.name, weights)}
+    parts = given | {"input": digest, "column": source.column, "model": (model.name, model.identity)}
     return {name: key_of(json.dumps(value)).hex() for name, value in parts.items()}

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from ..errors import PromptTooLongError, RefusedError, RequestFailedError, StillBusyError
 from ..progress import Progress
 from .job import HARMLESS_ROW, Method, Outcome
+from .kept import Kept, Kind, key_of
 from .shortcut.blocks import LEAST_ROWS, Shortcut
-from .store import Kind, Store, key_of
 
 _MOST_FAILURES_IN_A_ROW = 5
 _BREATH_SECONDS = 0.05
@@ -16,8 +16,8 @@ _BLOCK_ROWS, _BLOCK_CHARS = 10_000, 1_500_000  # They bound the shortcut's memor
 
 
 class Runner:
-    def __init__(self, store: Store, total: int, progress: Progress) -> None:
-        self._store, self._total, self._progress = store, total, progress
+    def __init__(self, store: Kept, total: int, progress: Progress, unit: str = "rows") -> None:
+        self._store, self._total, self._progress, self._unit = store, total, progress, unit
         self.crashed: dict[bytes, Outcome] = {}
         """Not stored, so the next run tries these rows again."""
         self._failures_in_a_row = 0
@@ -30,7 +30,7 @@ class Runner:
     async def run(self, texts: Iterable[str | None], method: Method, shortcut: Shortcut | None = None) -> None:
         """None stands for a row that needs no model."""
         self._workers = await method.prepare(self._total)
-        self._progress.count("rows", 0, self._total)
+        self._progress.count(self._unit, 0, self._total)
         rows = iter(texts)
         while shortcut and shortcut.is_open and (block := await self._block(rows)):
             if len(block) < LEAST_ROWS:
@@ -119,7 +119,7 @@ class Runner:
 
     async def _count(self) -> None:
         self.done += 1
-        self._progress.count("rows", self.done, self._total)
+        self._progress.count(self._unit, self.done, self._total)
         if time.monotonic() - self._breathed > _BREATH_SECONDS:  # Rows that are already done await nothing.
             await asyncio.sleep(0)
             self._breathed = time.monotonic()

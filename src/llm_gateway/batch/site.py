@@ -1,6 +1,5 @@
 """An order's files, as the guard lets this call see them."""
 
-import os
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from io import BufferedReader
@@ -16,8 +15,6 @@ from .inputs import is_one_file, open_input
 from .order import STDIN, Order
 from .source import Source
 
-_MOST_CHARS_IN_A_TOKEN = 32  # On average over a row. Prose has about 4.
-
 
 @dataclass(frozen=True)
 class Site:
@@ -32,22 +29,19 @@ class Site:
 
     def output(self) -> Path:
         order, guard = self.order, self.guard
-        output = guard.writable(guard.locate(order.output_path))
+        output = guard.output(order.output_path)
         for name in filter(None, (order.input_path if is_one_file(order, guard) else None, order.examples)):
             path = self.readable(name)
             if path == output or (path.exists() and output.exists() and path.samefile(output)):
                 role = "file of examples" if name == order.examples else "input"
                 raise GatewayError(f"The output {order.output_path} is the {role} {name}. Choose another output.")
-        folder = next(each for each in output.parents if each.exists())
-        if not (folder.is_dir() and os.access(folder, os.W_OK)):  # Better known now than after the last row.
-            raise GatewayError(f"{order.output_path} cannot be written, since {folder} is not a writable folder.")
         return output
 
     def open_rows(self, stdin: BufferedReader | None, files: ExitStack) -> tuple[Source, str]:
         """Also a digest of the input."""
         order, model = self.order, self.model
         # Only its own server knows a URL model's context.
-        longest = model.context * _MOST_CHARS_IN_A_TOKEN if isinstance(model, LocalModel) else MAX_ROW_CHARS
+        longest = model.most_prompt_bytes if isinstance(model, LocalModel) else MAX_ROW_CHARS
         opened = open_input(order, self.guard, stdin, self.state_dir, longest, self.progress)
         table, digest = files.enter_context(opened)
         source = Source.of(table, order.columns, longest, self.progress)

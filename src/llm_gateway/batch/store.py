@@ -6,37 +6,18 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from ..errors import GatewayError
-from ..storage.migrations import migrate
 from .job import EMBEDDINGS, Outcome
+from .kept import KEPT_DAYS, MIGRATIONS, Kept, key_of, locked, opened
 
-MIGRATIONS = (
-    (
-        "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-        # By a digest of the row's text, so that identical rows are done once.
-        "CREATE TABLE rows (kind TEXT, key BLOB, value TEXT NOT NULL, PRIMARY KEY (kind, key)) WITHOUT ROWID",
-    ),
-    # The order and the summary have more fields, which a window that still runs the older code cannot read.
-    (),
-)
-
-KEPT_DAYS = 30
 MAX_KEPT_BYTES = 500_000_000
 
 _RECENT = 6
-
-Kind = Literal["outcome", "answer", "audit", "survey"]
-"""A row's result; the chat model's answer, which the shortcut may yet overrule; the audits' counts; a row's scores."""
-
-
-def key_of(text: str) -> bytes:
-    return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()
-
 
 Results = Iterable[tuple[bytes, Outcome]]
 
@@ -56,9 +37,10 @@ class Attempt:
     results_in_output: Callable[[], Results]
 
 
-class Store:
+class Store(Kept):
     def __init__(self, database: sqlite3.Connection, output: Path, name: str) -> None:
-        self._database, self._output, self._name = database, output, name
+        super().__init__(database)
+        self._output, self._name = output, name
 
     def begin(self, attempt: Attempt) -> None:
         """Raises unless the output is free or ours, and whatever is kept belongs to this job or to a mere trial."""
@@ -127,18 +109,6 @@ class Store:
         """Of the run that wrote the output, if it has finished."""
         return self._fact("summary") or None
 
-    def get(self, kind: Kind, key: bytes) -> Any:
-        found = self._database.execute("SELECT value FROM rows WHERE kind = ? AND key = ?", [kind, key]).fetchone()
-        return found and json.loads(found[0])
-
-    def put(self, kind: Kind, key: bytes, value: object) -> None:
-        self.put_all([(kind, key, value)])
-
-    def put_all(self, entries: Iterable[tuple[Kind, bytes, object]]) -> None:
-        with self._database:
-            rows = ((kind, key, json.dumps(value)) for kind, key, value in entries)
-            self._database.executemany("INSERT OR REPLACE INTO rows VALUES (?, ?, ?)", rows)
-
     def claim(self, draft: Path, *, is_part: bool) -> None:
         """Comes before the draft takes the output's place, so that after a kill either one is known as ours."""
         if os.path.lexists(self._output) and not self._is_output_ours():
@@ -186,20 +156,8 @@ def path_for(state_dir: Path, output: Path) -> Path:
 
 @contextmanager
 def open_store(state_dir: Path, output: Path, name: str) -> Iterator[Store]:
-    path = path_for(state_dir, output)
-    state_dir.mkdir(0o700, parents=True, exist_ok=True)
-    path.parent.mkdir(0o700, exist_ok=True)
-    try:
-        # The timeout covers a run that has just been cancelled, and is still letting go.
-        with _locked(path, timeout=1) as database:
-            migrate(database, MIGRATIONS, f"The progress of {name}")
-            yield Store(database, output, name)
-    except sqlite3.Error as error:
-        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
-            raise GatewayError(f"Another batch is writing {name}. Wait for it, or choose another output.") from error
-        raise GatewayError(
-            f"The progress of {name} cannot be kept in {path}: {error}. Free some space, or delete it if it is damaged."
-        ) from error
+    with opened(path_for(state_dir, output), name) as database:
+        yield Store(database, output, name)
 
 
 def likely_origins(state_dir: Path, examples: Path, digest: str, own: Store) -> Iterator[Store]:
@@ -241,19 +199,10 @@ def _if_free(path: Path) -> Iterator[Store | None]:
     with suppress(sqlite3.Error), ExitStack() as stack:
         run = None
         with suppress(sqlite3.Error):
-            database = stack.enter_context(_locked(path, timeout=0))
+            database = stack.enter_context(locked(path, timeout=0))
             if 0 < database.execute("PRAGMA user_version").fetchone()[0] <= len(MIGRATIONS):
                 run = Store(database, path, path.name)
         yield run
-
-
-@contextmanager
-def _locked(path: Path, timeout: float) -> Iterator[sqlite3.Connection]:
-    with closing(sqlite3.connect(path, timeout=timeout, check_same_thread=False)) as database:
-        for pragma in ("locking_mode = EXCLUSIVE", "journal_mode = WAL", "synchronous = NORMAL"):
-            database.execute(f"PRAGMA {pragma}")
-        database.executescript("BEGIN EXCLUSIVE; COMMIT")
-        yield database
 
 
 def _digest(path: Path) -> str:

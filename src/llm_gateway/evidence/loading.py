@@ -1,29 +1,20 @@
 """Fills a corpus from the paths of a call."""
 
 import io
-import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import partial
+from collections.abc import Sequence
 from typing import IO
 
 from ..documents import formats, text
 from ..errors import FileRefusedError, GatewayError, TooLargeError
-from ..files import discover
 from ..files.guard import Guard
 from ..files.masking import mask
-from ..files.opening import open_file
+from ..files.sources import Opener, located
 from ..progress import Progress
 from ..sizes import human
 from .corpus import Corpus
 
 MAX_BYTES = 300_000_000
 MAX_THOROUGH_BYTES = 20_000_000
-STDIN_NAME = "stdin"
-
-
-Opener = Callable[[], AbstractContextManager[IO[bytes]]]
-"""Each call gives the file from its start."""
 
 
 def load(
@@ -32,18 +23,6 @@ def load(
     """Raises if nothing at all can be read."""
     with located(paths, guard, stdin, MAX_THOROUGH_BYTES if thorough else MAX_BYTES) as (sources, skipped):
         return fill(sources, skipped, progress, thorough=thorough), skipped
-
-
-@contextmanager
-def located(
-    paths: Sequence[str], guard: Guard, stdin: IO[bytes] | None, limit: int = MAX_BYTES
-) -> Iterator[tuple[list[tuple[str, Opener]], list[FileRefusedError]]]:
-    """The files by name, and what was passed over. Piped input is kept, so that it too can be read again."""
-    piped = stdin if "-" in paths else None
-    found, skipped = discover.discover([path for path in paths if not (piped and path == "-")], guard)
-    with _spooled(piped, limit) if piped else nullcontext() as copy:
-        sources: list[tuple[str, Opener]] = [(STDIN_NAME, partial(_rewound, copy))] if copy else []
-        yield [*sources, *((each.name, partial(open_file, each.path, each.name)) for each in found)], skipped
 
 
 def fill(
@@ -81,16 +60,3 @@ def _add(corpus: Corpus, name: str, file: IO[bytes], limit: int, progress: Progr
     corpus.add(name, io.StringIO(document.text, newline="\n"), progress)
     corpus.files[-1].places = [(line, mask(label)) for line, label in document.places]
     corpus.notes += map(mask, document.notes)
-
-
-def _rewound(file: IO[bytes]) -> AbstractContextManager[IO[bytes]]:
-    file.seek(0)
-    return nullcontext(file)
-
-
-@contextmanager
-def _spooled(pipe: IO[bytes], limit: int) -> Iterator[IO[bytes]]:
-    with tempfile.TemporaryFile() as copy:
-        while copy.tell() <= limit and (block := pipe.read(1 << 20)):
-            copy.write(block)
-        yield copy

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from ..claude import rules as claude_rules
 from ..claude.rules import Rule
-from ..errors import FileRefusedError, UsageError
+from ..errors import FileRefusedError, GatewayError, UsageError
 from ..settings import Settings
 from ..storage import outputs
+from .protected import is_protected
 from .secrets import is_secret_path
 
 _LONGEST_PATH = 4096
@@ -71,8 +72,17 @@ class Guard:
             return self._check_rules(path, real, self._read_rules, self.show(path))
         return self._check(path, self._read_rules)
 
-    def writable(self, path: Path) -> Path:
-        return self._check(path, self._read_rules + self._edit_rules)
+    def output(self, name: str) -> Path:
+        """Where the name really leads, if a file may be written there."""
+        path = self.locate(name)
+        real = self._check(path, self._read_rules + self._edit_rules)
+        if is_protected(path) or is_protected(real):
+            advice = "A file there can be run or obeyed unasked. Choose another place, and move it once it is checked."
+            raise FileRefusedError(self.show(path), "a protected place", advice)
+        folder = next(each for each in real.parents if each.exists())
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):  # Better known now than after all the work.
+            raise GatewayError(f"{name} cannot be written, since {folder} is not a writable folder.")
+        return real
 
     def check_listable(self, folder: Path, name: str) -> None:
         """Where no file could be read, whatever it is called, even the names are not ours to show."""

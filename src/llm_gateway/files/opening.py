@@ -28,3 +28,9 @@ def open_file(path: Path, name: str) -> Iterator[IO[bytes]]:
         raise FileRefusedError(name, "unreadable", f"{error.strerror}.") from error
     with open(descriptor, "rb") as file:
         yield file
+
+
+def copy_past(limit: int, source: IO[bytes], copy: IO[bytes]) -> None:
+    """All of the source, or enough to tell that it is over the limit."""
+    while copy.tell() <= limit and (block := source.read(1 << 20)):
+        copy.write(block)

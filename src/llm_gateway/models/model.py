@@ -11,6 +11,7 @@ from ..errors import GatewayError
 from . import gguf_file
 
 _PART = re.compile(r"-(\d{5})-of-(\d{5})(?=\.gguf$)", re.IGNORECASE)
+_MOST_BYTES_IN_A_TOKEN = 32  # On average over a text. Prose has about 4.
 _FINGERPRINT_BYTES = 1024 * 1024
 
 
@@ -33,6 +34,11 @@ class _Named:
     sampling: Mapping[str, float] = field(default_factory=dict)
     aliases: tuple[str, ...] = ()
 
+    @property
+    def most_prompt_bytes(self) -> int:
+        """No prompt that is longer can fit."""
+        return self.context * _MOST_BYTES_IN_A_TOKEN
+
     def answers_to(self, name: str) -> bool:
         return name.strip().casefold() in {each.casefold() for each in (self.name, *self.aliases)}
 
@@ -43,6 +49,11 @@ class RemoteModel(_Named):
     """Up to, and without, `/chat/completions`."""
     served_name: str
     key_variable: str | None = None
+
+    @property
+    def identity(self) -> object:
+        """Tells it from other models, in stored progress."""
+        return self.url, self.served_name
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +85,7 @@ class LocalModel(_Named):
         return self.origin.architecture if self.origin else gguf_file.architecture(self.files[0])
 
     @property
-    def fingerprint(self) -> tuple[int | None, int]:
+    def identity(self) -> object:
         """Tells fine-tunes of one size apart, without reading gigabytes, and survives a move or a new download."""
         with self.files[-1].open("rb") as file:
             file.seek(max(0, file.seek(0, os.SEEK_END) - _FINGERPRINT_BYTES))

@@ -1,14 +1,32 @@
 """Files that appear whole or not at all."""
 
+import errno
 import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+_NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS)  # FAT, and some shared folders.
+
 
 def is_draft(path: Path) -> bool:
     return bool(re.fullmatch(r"\..+\.(?:llm-gateway|\d+)\.tmp", path.name))
+
+
+@contextmanager
+def creating(path: Path) -> Iterator[Path]:
+    """As `replacing`, but raises `FileExistsError` rather than replace anything."""
+    with _drafted(path, str(os.getpid())) as draft:
+        yield draft
+        _flush(draft)
+        try:
+            path.hardlink_to(draft)  # Unlike a rename, this fails if the name is taken.
+        except OSError as error:
+            if error.errno not in _NO_HARD_LINKS:
+                raise
+            path.touch(exist_ok=False)
+            draft.replace(path)
 
 
 @contextmanager
@@ -19,13 +37,23 @@ def replacing(path: Path, *, is_locked: bool = False) -> Iterator[Path]:
     is cleared away by the next.
     """
     path = path.resolve()  # A linked file stays linked.
+    with _drafted(path, "llm-gateway" if is_locked else str(os.getpid())) as draft:
+        yield draft
+        _flush(draft)
+        draft.replace(path)
+
+
+@contextmanager
+def _drafted(path: Path, mark: str) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{'llm-gateway' if is_locked else os.getpid()}.tmp")
+    draft = path.with_name(f".{path.name}.{mark}.tmp")
     draft.unlink(missing_ok=True)
     try:
         yield draft
-        with draft.open("rb") as written:
-            os.fsync(written.fileno())
-        draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _flush(draft: Path) -> None:
+    with draft.open("rb") as written:
+        os.fsync(written.fileno())

@@ -86,7 +86,7 @@ async def batch(
 
 def interrupted(window: Window, output_path: str, guard: Guard) -> Order:
     """The order of the last run that was to write this output."""
-    with open_store(window.settings.state_dir, guard.writable(guard.locate(output_path)), output_path) as store:
+    with open_store(window.settings.state_dir, guard.output(output_path), output_path) as store:
         if not store.order:
             raise GatewayError(f"No batch has been started for {output_path}. Give its instruction and input.")
         return Order(**store.order)

@@ -7,6 +7,7 @@ from typing import IO
 from ..evidence import loading, report
 from ..evidence.overview.survey import survey
 from ..files.guard import Guard
+from ..files.sources import located
 from ..ledger import savings
 from ..progress import Progress
 from .read import check_scope
@@ -43,7 +44,7 @@ def _made(
     request_id: str, paths: Sequence[str], max_chars: int, guard: Guard, progress: Progress, stdin: IO[bytes] | None
 ) -> tuple[Overview, int]:
     """Also the size of the input."""
-    with loading.located(paths, guard, stdin) as (sources, skipped):
+    with located(paths, guard, stdin, loading.MAX_BYTES) as (sources, skipped):
         corpus = loading.fill(sources, skipped, progress)
         room = min(400, max_chars // 6)
         left_out = report.unread(corpus, room) + report.skipped(skipped, room)

@@ -183,7 +183,7 @@ async def test_outcomes_and_scores_in_the_first_format_are_used(fake):
     kept = [("outcome", "one weather", outcome), ("survey", "two weather", {"0:1": [-9, 0]})]
     with closing(sqlite3.connect(store.path_for(fake.state, (fake.work / "out.csv").resolve()))) as database, database:
         for kind, text, value in kept:
-            database.execute("INSERT INTO rows VALUES (?, ?, ?)", [kind, store.key_of(text), json.dumps(value)])
+            database.execute("INSERT INTO rows VALUES (?, ?, ?)", [kind, kept.key_of(text), json.dumps(value)])
     await fake.batch("in.txt", labels=LABELS)
     assert [row["label"] for row in fake.rows()] == ["cooking", "cooking", "weather"]
     assert (fake.prompts(), {row["judge"] for row in fake.rows()}) == (["three weather"], {"chat"})

@@ -267,6 +267,6 @@ def test_a_saved_output_is_read_by_name_without_a_root_and_nothing_beside_it_is(
         files, skipped = found(guard, str(name))
         assert (files, [*skipped.values()]) == ([], ["outside the allowed folders"])
     with pytest.raises(FileRefusedError, match="outside"):
-        guard.writable(saved)
+        guard.output(str(saved))
     deny(world, f"Read(/{folder}/**)", where="home/.claude/settings.json")
     assert found(Guard.for_mcp(settings.load(), []), str(saved))[1] == {str(saved): "denied by Claude Code's settings"}

@@ -10,7 +10,7 @@ from ...inference import embeddings
 from ...models import embedding
 from ...settings import Settings
 from ..job import EMBEDDINGS, Job, Outcome, in_words
-from ..store import Store, key_of
+from ..kept import Kept, key_of
 from .answers import Choice
 from .audit import Agreement
 from .classifier import Known, Matrix
@@ -28,7 +28,7 @@ _REFUSED = "The embedding model could not be shown to agree with the chat model,
 
 
 class Shortcut:
-    def __init__(self, job: Job, settings: Settings, store: Store) -> None:
+    def __init__(self, job: Job, settings: Settings, store: Kept) -> None:
         self._job, self._settings, self._store = job, settings, store
         self._numbers = {label: number for number, label in enumerate(job.labels)}
         self._given: Known | None = None

@@ -9,9 +9,10 @@ import zipfile
 import zlib
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import IO
+from typing import IO, cast
 
 from ...errors import FileRefusedError
+from ...files.opening import copy_past
 from ...sizes import human
 from .extracted import Extracted, damaged, encrypted, too_large
 
@@ -130,9 +131,8 @@ def _old_office(file: IO[bytes], name: str) -> FileRefusedError:
 
 def _unpacked(file: IO[bytes], name: str) -> IO[bytes]:
     file.seek(0)
-    source, copy = gzip.GzipFile(fileobj=file), io.BytesIO()
-    while copy.tell() <= MAX_BYTES and (block := source.read(1 << 20)):
-        copy.write(block)
+    copy = io.BytesIO()
+    copy_past(MAX_BYTES, cast(IO[bytes], gzip.GzipFile(fileobj=file)), copy)
     _rewind(copy, name)
     return copy
 

@@ -14,9 +14,9 @@ from ...documents.tables.reading import open_table
 from ...documents.tables.table import Row, as_text
 from ...errors import GatewayError
 from ...files.masking import MASK, keys, mask_between, names
+from ...files.sources import Opener
 from ...progress import Progress
 from .. import clean
-from ..loading import Opener
 from . import values
 from .outline import Item, Outline, as_value, counted, shortened
 from .values import ValueCounts

@@ -8,10 +8,10 @@ from pathlib import PurePath
 
 from ...documents.passages import Kind
 from ...errors import GatewayError
+from ...files.sources import Opener
 from ...progress import Progress
 from .. import report
 from ..corpus import Corpus, File
-from ..loading import Opener
 from ..standing import Standing
 from . import changes, code, fields, prose
 from .logs import showing
