@@ -53,6 +53,14 @@ class StillBusyError(GatewayError):
     """A request has waited for a busy server as long as it may."""
 
 
+class UnwrittenError(GatewayError):
+    """A model has given no whole answer. The message completes "The model …"."""
+
+    def __init__(self, cause: str, *, lacked_room: bool = False) -> None:
+        super().__init__(cause)
+        self.lacked_room = lacked_room
+
+
 class NotStartedError(GatewayError):
     """The user's command could not be started. `status` is what a shell would exit with."""
 

@@ -19,8 +19,9 @@ from llm_gateway.batch.order import Order
 from llm_gateway.files.guard import Guard
 from llm_gateway.inference.completion import Listener
 from llm_gateway.progress import Progress
-from llm_gateway.tasks import ask, batch, read
+from llm_gateway.tasks import ask, batch, read, write
 from llm_gateway.tasks.window import Window
+from llm_gateway.writing.commission import Commission
 from llm_gateway_supervisor import client, ticks
 from llm_gateway_supervisor.processes import is_alive
 
@@ -124,6 +125,10 @@ class World:
         order = Order(instruction, source, output, **options)
         self.last_window = self.window()
         return await batch.batch(self.last_window, order, guard or Guard(self.work), Progress(), seconds)
+
+    async def commission(self, output, *paths, instruction="Do it.", guard=None, **options):
+        commission = Commission(instruction, output, [str(path) for path in paths], **options)
+        return await write.write(self.window(), commission, guard or Guard(self.work), Progress())
 
     def rows(self, name="out.csv"):
         with (self.work / name).open(newline="", encoding="utf-8") as file:

@@ -1,9 +1,6 @@
 """`llm-gateway ask`."""
 
 import asyncio
-import os
-import stat
-import sys
 
 import click
 
@@ -12,12 +9,13 @@ from ..inference.defuse import restore
 from ..inference.dispatch import MAX_PROMPT_BYTES, too_many_bytes
 from ..tasks import ask as task
 from ..tasks.window import Window
-from .common import json_option, model_option, print_json
+from .common import is_input_piped, json_option, model_option, print_json, standard_input
 from .display import Display, showing_progress
 
 
 @click.command()
 @click.argument("prompt")
+@click.option("--file", "paths", metavar="PATH", multiple=True, help="Its text follows PROMPT. May be repeated.")
 @model_option
 @click.option("--system", metavar="TEXT", help="Replace the default system prompt.")
 @click.option("--max-tokens", default=2000, show_default=True, help="For reasoning and answer together.")
@@ -26,6 +24,7 @@ from .display import Display, showing_progress
 @json_option
 def ask(
     prompt: str,
+    paths: tuple[str, ...],
     model: str | None,
     system: str | None,
     max_tokens: int,
@@ -34,15 +33,21 @@ def ask(
     as_json: bool,
 ) -> None:
     """Ask the local model. Text that is piped in follows PROMPT. With - as PROMPT, it is the whole prompt."""
-    piped = _read_input() if sys.stdin and (prompt == "-" or _is_input_piped()) else ""
+    piped = _read_input() if prompt == "-" or is_input_piped() else ""
     prompt, attached = (piped, "") if prompt == "-" else (prompt, piped)
     question = task.Question(prompt, system, max_tokens, show_reasoning, model, not no_think, attached)
+    window = Window()
     with showing_progress() as display:
+        if paths:
+            from ..files.guard import Guard  # Slow to import, and most questions have no files.
+            from ..tasks.attach import attach
+
+            question = attach(question, paths, window.model(model), Guard.for_terminal(), display.progress)
         printer = _Printer(display, show_reasoning)
         say = display.progress.say
         listener = Listener(say) if as_json else Listener(say, printer.write, printer.restart)
         try:
-            answer = asyncio.run(task.ask(Window(), question, listener))
+            answer = asyncio.run(task.ask(window, question, listener))
         finally:
             printer.end()
     if as_json:
@@ -53,15 +58,8 @@ def ask(
         click.echo(answer.footer, err=True)
 
 
-def _is_input_piped() -> bool:
-    """A terminal may never end, and nor may the socket that many programs leave open for their children."""
-    mode = os.fstat(sys.stdin.fileno()).st_mode
-    return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
-
-
 def _read_input() -> str:
-    os.set_blocking(sys.stdin.fileno(), True)  # Or a pause in the writer would pass for the end.
-    data = sys.stdin.buffer.read(MAX_PROMPT_BYTES + 1)
+    data = stdin.read(MAX_PROMPT_BYTES + 1) if (stdin := standard_input()) else b""
     if len(data) > MAX_PROMPT_BYTES:
         raise too_many_bytes()
     return data.decode("utf-8-sig", errors="replace")

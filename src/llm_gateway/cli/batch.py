@@ -3,10 +3,8 @@
 import asyncio
 import json
 import os
-import sys
-from io import BufferedReader
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import click
 
@@ -15,7 +13,7 @@ from ..errors import UsageError
 from ..files.guard import Guard
 from ..tasks import batch as task
 from ..tasks.window import Window
-from .common import json_option, model_option, print_json
+from .common import json_option, model_option, print_json, standard_input
 from .display import showing_progress
 
 
@@ -82,7 +80,7 @@ def batch(
         )
     else:
         raise click.UsageError("Give INSTRUCTION and INPUT, or else --resume with only the output.")
-    stdin = _stdin() if order.input_path == STDIN else None
+    stdin = standard_input() if order.input_path == STDIN else None
     try:
         with showing_progress() as display:
             summary = asyncio.run(task.batch(window, order, guard, display.progress, stdin=stdin))
@@ -94,13 +92,6 @@ def batch(
         print_json(summary)
     else:
         click.echo(summary.text)
-
-
-def _stdin() -> BufferedReader | None:
-    if not sys.stdin:  # It may have been closed, as under cron.
-        return None
-    os.set_blocking(sys.stdin.fileno(), True)  # Or a pause in the writer would pass for the end.
-    return cast(BufferedReader, sys.stdin.buffer)
 
 
 def _schema(given: str | None) -> dict[str, Any] | None:

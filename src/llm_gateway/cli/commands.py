@@ -23,6 +23,7 @@ COMMANDS = {
     "read": "Find the answer to a question in files.",
     "overview": "Say what is in files, by counting.",
     "batch": "Run an instruction on every row of a table.",
+    "write": "Have the local model write a new file.",
     "run": "Run a command, and print a digest of long output.",
     "condense": "Turn digests of Claude Code's long command output on or off.",
     "stats": "Show use and savings.",

@@ -1,14 +1,13 @@
 """`llm-gateway overview`."""
 
 import asyncio
-import sys
 
 import click
 
 from ..files.guard import Guard
 from ..tasks import overview as task
 from ..tasks.window import Window
-from .common import json_option, print_json
+from .common import json_option, print_json, standard_input
 from .display import showing_progress
 
 
@@ -18,7 +17,7 @@ from .display import showing_progress
 @json_option
 def overview(paths: tuple[str, ...], max_chars: int, as_json: bool) -> None:
     """Say what is in files, folders or globs: patterns, definitions, headings or fields. - is standard input."""
-    stdin = sys.stdin.buffer if sys.stdin else None  # It may have been closed, as under cron.
+    stdin = standard_input() if "-" in paths else None
     with showing_progress() as display:
         result = asyncio.run(task.overview(Window(), paths, max_chars, Guard.for_terminal(), display.progress, stdin))
     if as_json:

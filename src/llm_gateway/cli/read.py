@@ -1,14 +1,13 @@
 """`llm-gateway read`."""
 
 import asyncio
-import sys
 
 import click
 
 from ..files.guard import Guard
 from ..tasks import read as task
 from ..tasks.window import Window
-from .common import json_option, model_option, print_json
+from .common import json_option, model_option, print_json, standard_input
 from .display import showing_progress
 
 
@@ -24,7 +23,7 @@ def read(
 ) -> None:
     """Show the passages of files, folders or globs that answer a question. - is standard input."""
     query = task.Query(question, paths, max_chars, thorough, model)
-    stdin = sys.stdin.buffer if sys.stdin else None  # It may have been closed, as under cron.
+    stdin = standard_input() if "-" in paths else None
     with showing_progress() as display:
         result = asyncio.run(task.read(Window(), query, Guard.for_terminal(), display.progress, stdin))
     if as_json:

@@ -64,7 +64,7 @@ async def complete(server: Server, request: Request, listener: Listener) -> Repl
     with _network_errors(server):
         async with server.http.stream("POST", url, json=body, headers=server.headers) as response:
             await _check(response)
-            async for event in _events(response, doze=server.is_sidecar and listener.on_text is None):
+            async for event in _events(response, doze=server.is_sidecar and (request.bulk or not listener.on_text)):
                 server.on_event()
                 # A key set by hand is the same for every spawn, so it would not keep us from the next model.
                 if server.is_sidecar and event.get("model", server.model) != server.model:

@@ -31,6 +31,9 @@ class Request:
     prompt_limit: int | None = None
     """Refuse a prompt of more tokens than this, even if the context could hold it."""
 
+    prompt_tokens: int | None = None
+    """If they have been counted. The request then reserves no more of the context than it needs."""
+
     @cached_property
     def size(self) -> int:
         """In bytes, as it is sent."""

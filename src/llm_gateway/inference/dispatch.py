@@ -1,5 +1,6 @@
 """Runs one request: lease, post, release, and one retry after a crash."""
 
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import cached_property
@@ -26,6 +27,7 @@ MIN_ANSWER_TOKENS = 256
 
 _TEMPLATE_TOKENS = 64
 _TOKENS_PER_MESSAGE = 16
+_LIKE_A_TOKEN = re.compile(r"[A-Za-z]{1,5}|\S|\s{2,}")
 
 
 class Dispatcher:
@@ -60,6 +62,14 @@ class Dispatcher:
             return await chat.complete(server, sized, listener)
 
         return await self.run(model, bound, work, listener, bulk=request.bulk)
+
+    async def count(self, model: Model, request: Request, listener: Listener) -> int:
+        """The prompt's tokens. For a URL model it is an estimate, on the high side."""
+        if request.size > MAX_PROMPT_BYTES:
+            raise too_many_bytes()
+        if isinstance(model, RemoteModel):
+            return _TEMPLATE_TOKENS + sum(len(_LIKE_A_TOKEN.findall(each.content)) for each in request.messages)
+        return await self.run(model, 0, lambda server: _count(server, request), listener, bulk=request.bulk)
 
     async def run(
         self,
@@ -110,12 +120,17 @@ def too_many_bytes() -> PromptTooLongError:
 
 def _most_tokens(request: Request) -> int:
     """A free upper bound on prompt and answer together: no token is shorter than a byte."""
-    return request.size + _TEMPLATE_TOKENS + _TOKENS_PER_MESSAGE * len(request.messages) + request.max_tokens
+    prompt = request.prompt_tokens or request.size + _TEMPLATE_TOKENS + _TOKENS_PER_MESSAGE * len(request.messages)
+    return prompt + request.max_tokens
+
+
+async def _count(server: chat.Server, request: Request) -> int:
+    return len(await chat.tokenize(server, await chat.render(server, request), is_start=True))
 
 
 async def _fit(server: chat.Server, request: Request, context: int) -> Request:
     """Lower `max_tokens` to what the prompt leaves of the context."""
-    prompt_tokens = len(await chat.tokenize(server, await chat.render(server, request), is_start=True))
+    prompt_tokens = await _count(server, request)
     if request.prompt_limit and prompt_tokens > request.prompt_limit:
         raise refusals.too_long(prompt_tokens, request.prompt_limit)
     left = context - prompt_tokens - 1

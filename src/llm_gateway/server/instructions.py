@@ -10,6 +10,10 @@ _FILES = (
     "what it holds, and batch_with_local_llm for the same small job on many rows. Below about 3,000 tokens, reading "
     "directly is cheaper."
 )
+_WRITING = (
+    "Use write_with_local_llm for long text that is quick to check, such as a translation, release notes or test data. "
+    "Write short or exacting text yourself."
+)
 _DIGESTS = "A long build or test log may come as a digest, ending in its path. To avoid that, prefix LOCAL_LLM_RAW=1."
 _CHECK = (
     "Fact-check a local answer before passing it on, and correct it in place. Distrust dates, names, titles, numbers "
@@ -28,7 +32,7 @@ _MODELS = (
 
 
 def instructions(policy: str) -> str:
-    rules = [_TRIVIA, _FILES, _DIGESTS, _CHECK, _REVIEW, _MARK, _MODELS]
+    rules = [_TRIVIA, _FILES, _WRITING, _DIGESTS, _CHECK, _REVIEW, _MARK, _MODELS]
     if policy == "files":
         rules = [rule for rule in rules if rule not in (_TRIVIA, _MARK)]
     return "\n- ".join([_INTRO, *rules])

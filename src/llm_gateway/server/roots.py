@@ -15,7 +15,13 @@ def _ask(context: Context[Any, Any]) -> ListRoots | ListRootsResult:
     return ListRoots() if capabilities and capabilities.roots is not None else ListRootsResult(roots=[])
 
 
+def _ask_for_paths(context: Context[Any, Any], paths: list[str] | str | None = None) -> ListRoots | ListRootsResult:
+    return _ask(context) if paths else ListRootsResult(roots=[])
+
+
 Roots = Annotated[ListRootsResult, Resolve(_ask)]
+RootsIfPaths = Annotated[ListRootsResult, Resolve(_ask_for_paths)]
+"""Asking takes a round trip, which a call that names no file need not wait for."""
 
 
 def folders(roots: ListRootsResult) -> list[Path]:

@@ -1,7 +1,7 @@
 """The tools. Each calls a task and returns its text. A docstring is the description that Claude pays to read."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from mcp.server.mcpserver import Context
 from mcp.types import ToolAnnotations
@@ -15,6 +15,9 @@ from . import roots
 from .instructions import instructions
 from .reporting import reporting
 from .strict import StrictServer
+
+if TYPE_CHECKING:
+    from ..files.guard import Guard
 
 _BATCH_SECONDS = 120
 
@@ -34,20 +37,32 @@ def build(window: Window) -> StrictServer:
             structured_output=False,  # Or Claude is shown a JSON wrapper in place of the text.
         )
 
+    def guard_for(client_roots: roots.Roots) -> "Guard":
+        from ..files.guard import Guard
+
+        return Guard.for_mcp(window.settings, roots.folders(client_roots))
+
     @tool(read_only=True)
     async def ask_local_llm(
         context: Context[Any, Any],
+        client_roots: roots.RootsIfPaths,
         prompt: str,
+        paths: list[str] | str | None = None,
         system_prompt: str | None = None,
         max_tokens: int = ask.DEFAULT_MAX_TOKENS,
         include_reasoning: bool = False,
         model: str | None = None,
         think: bool = True,
     ) -> str:
-        """Ask the local model a standalone question. Reasoning counts against max_tokens.
-        model applies to this call only."""
+        """Ask the local model a standalone question. The text of any files in paths follows the prompt. Reasoning
+        counts against max_tokens. model applies to this call only."""
         question = ask.Question(prompt, system_prompt, max_tokens, include_reasoning, model, think)
         async with reporting(context) as progress:
+            if paths:
+                from ..tasks.attach import attach
+
+                asked, named, guard = question, _listed(paths), guard_for(client_roots)
+                question = await progress.in_thread(lambda: attach(asked, named, window.model(model), guard, progress))
             return (await ask.ask(window, question, Listener(progress.say))).text
 
     @tool(read_only=True)
@@ -64,10 +79,7 @@ def build(window: Window) -> StrictServer:
         by words and meaning. paths are files, folders or globs. Returns exact path:line evidence, the best only: to
         list every match, use grep. With no question: an overview, with counts of a log's messages, or definitions,
         headings or fields. thorough has the model pick lines too, slowly."""
-        from ..files.guard import Guard
-
-        paths = [paths] if isinstance(paths, str) else paths
-        guard = Guard.for_mcp(window.settings, roots.folders(client_roots))
+        paths, guard = _listed(paths), guard_for(client_roots)
         async with reporting(context) as progress:
             if not question or question.isspace():
                 from ..tasks import overview
@@ -102,7 +114,6 @@ def build(window: Window) -> StrictServer:
         first rows. Repeating a call does only new rows; restart redoes all. every_row: no embedding shortcut.
         header_row: 0 if none. Check the rows that it lists."""
         from ..batch.order import Order
-        from ..files.guard import Guard
         from ..tasks import batch
 
         order = Order(
@@ -119,9 +130,28 @@ def build(window: Window) -> StrictServer:
             limit=limit,
             every_row=every_row,
         )
-        guard = Guard.for_mcp(window.settings, roots.folders(client_roots))
         async with reporting(context) as progress:
-            return (await batch.batch(window, order, guard, progress, _BATCH_SECONDS)).text
+            return (await batch.batch(window, order, guard_for(client_roots), progress, _BATCH_SECONDS)).text
+
+    @tool(read_only=False)
+    async def write_with_local_llm(
+        context: Context[Any, Any],
+        client_roots: roots.Roots,
+        instruction: str,
+        output_path: str,
+        paths: list[str] | str | None = None,
+        split: Literal["each", "merge"] | None = None,
+        model: str | None = None,
+    ) -> str:
+        """Have the local model write a new text file from an instruction and any files. Returns its size, first lines
+        and what looks wrong. For long input, split: each goes part by part (translate, correct); merge combines the
+        parts' results (summarise)."""
+        from ..tasks import write
+        from ..writing.commission import Commission
+
+        commission = Commission(instruction, output_path, _listed(paths), split, model)
+        async with reporting(context) as progress:
+            return (await write.write(window, commission, guard_for(client_roots), progress)).text
 
     @tool(read_only=False)
     async def switch_local_llm_model(context: Context[Any, Any], model: str) -> str:
@@ -153,3 +183,7 @@ def build(window: Window) -> StrictServer:
         return await review.review(window, had_errors, error_count, savings_pct, request_id)
 
     return server
+
+
+def _listed(paths: list[str] | str | None) -> list[str]:
+    return [paths] if isinstance(paths, str) else paths or []

@@ -3,7 +3,7 @@
 import random
 from dataclasses import dataclass
 
-from ..errors import GatewayError, UsageError
+from ..errors import GatewayError, PromptTooLongError, UsageError
 from ..inference.completion import Listener, Message, Reply, Request
 from ..ledger import savings
 from .window import Window
@@ -23,6 +23,9 @@ class Question:
     think: bool = True
     attached: str = ""
     """Follows the prompt. The caller did not write it, so it counts as no cost."""
+    notes: tuple[str, ...] = ()
+    """What was left out of the files that are attached."""
+    has_files: bool = False
 
     def __post_init__(self) -> None:
         if not self.text.strip():
@@ -58,7 +61,7 @@ class Answer:
             parts.append(f"max_tokens lowered to {reply.max_tokens} to fit the context")
         if reply.cut_off:
             parts.append("CUT OFF by max_tokens")
-        return f"[{' | '.join(parts)}]"
+        return f"[{' | '.join([*parts, *self.question.notes])}]"
 
     @property
     def text(self) -> str:
@@ -78,7 +81,10 @@ async def ask(window: Window, question: Question, listener: Listener) -> Answer:
     call = savings.call_tokens({"prompt": question.prompt, "system_prompt": question.system_prompt})
     with window.recording("ask", model) as entry:
         entry.saving = savings.Saving(spent_output=call)
-        reply = await window.dispatcher.complete(model, request, listener)
+        try:
+            reply = await window.dispatcher.complete(model, request, listener)
+        except PromptTooLongError as error:
+            raise too_long_with_files(error.brief) if question.has_files else error from None
         entry.usage = reply.usage
         if not reply.answer:
             raise _no_answer(model.name, question, reply)
@@ -87,6 +93,11 @@ async def ask(window: Window, question: Question, listener: Listener) -> Answer:
         written = savings.tokens(reply.answer)
         entry.saving = savings.Saving(0, written, savings.tokens(answer.text), call + written)
         return answer
+
+
+def too_long_with_files(brief: str) -> PromptTooLongError:
+    advice = "Nothing was cut. Use read to find the passages that matter, or write with split to go through it all."
+    return PromptTooLongError.because(brief, advice)
 
 
 def _no_answer(model: str, question: Question, reply: Reply) -> GatewayError:

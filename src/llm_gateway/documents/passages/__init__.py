@@ -10,7 +10,18 @@ from llm_gateway.documents.passages.prose import split_prose
 from llm_gateway.documents.passages.records import split_json
 from llm_gateway.documents.passages.rows import split_table
 
-__all__ = ["Definition", "Heading", "Kind", "Passage", "definitions", "headings", "kind_of", "split"]
+__all__ = [
+    "Definition",
+    "Heading",
+    "Kind",
+    "Passage",
+    "definitions",
+    "extension_of",
+    "fences",
+    "headings",
+    "kind_of",
+    "split",
+]
 
 
 def split(text: str, name: str, kind: Kind) -> list[Passage]:

@@ -1,0 +1,96 @@
+"""What Claude is told of a written file: enough to decide whether to look, and where."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from ..files.masking import mask
+from ..sizes import human
+from . import syntax
+from .draft import Draft
+from .fidelity import Pattern
+
+MAX_CHARS = 990
+
+_FIRST_LINES, _FIRST_CHARS = 5, 300
+_PLACES = 3
+_REFUSAL = re.compile(r"\s*(?:I'm sorry|I am sorry|I can(?:'t|not)|I'm (?:unable|not able)|As an AI)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Receipt:
+    request_id: str
+    output: str
+    model: str
+    bytes: int
+    lines: int
+    parts: int
+    seconds: float
+    first_lines: str
+    warnings: list[str]
+    """What looks wrong."""
+    notes: list[str]
+
+    @property
+    def text(self) -> str:
+        parts = f", {self.parts:,} parts" if self.parts > 1 else ""
+        head = (
+            f"Wrote {self.output[-200:]}: {human(self.bytes)}, {self.lines:,} lines "
+            f"[id {self.request_id} | {self.model[:40]}{parts} | {self.seconds:.0f} s]"
+        )
+        remarks = [*(f"Check: {each}" for each in self.warnings), *self.notes]
+        start = f"It begins:\n{self.first_lines}"
+        room = MAX_CHARS - len(head) - len(start) - 1
+        # Each is shortened, so that none is left out.
+        widths = (width for width in range(room, 0, -5) if sum(min(len(each), width) + 1 for each in remarks) <= room)
+        width = next(widths, 1)
+        return "\n".join([head, *(_clipped(each, width) for each in remarks), start])[:MAX_CHARS]
+
+
+def first_lines(text: str) -> str:
+    lines = mask(text[:20_000]).splitlines()
+    return _clipped("\n".join([line for line in lines if line.strip()][:_FIRST_LINES]), _FIRST_CHARS)
+
+
+def warnings(draft: Draft, name: str, sources: list[str]) -> list[str]:
+    text = draft.text
+    found = [f"{mask(fault)}."] if (fault := syntax.fault(name, text)) else []
+    if [text.strip()] == [source.strip() for source in sources]:
+        found.append("It is the same as the input.")
+    for doubt, places in _doubts(draft).items():
+        more = f" and {len(places) - _PLACES:,} more" if len(places) > _PLACES else ""
+        found.append(f"{doubt}: lines {', '.join(places[:_PLACES])}{more}.")
+    return found
+
+
+def notes(draft: Draft, resumed: int) -> list[str]:
+    copied = [piece.text for piece in draft.pieces if piece.source and piece.source.is_copied]
+    blocks = sum(text.lstrip().startswith(("```", "~~~")) for text in copied)
+    counts = {"Code blocks copied unchanged": blocks, "Parts kept from before": resumed}
+    return [f"{what}: {count:,}." for what, count in counts.items() if count]
+
+
+def _doubts(draft: Draft) -> dict[str, list[str]]:
+    """Each with the lines of the output that it is about."""
+    sources = [(piece.source, piece.text) for piece in draft.pieces if piece.source and not piece.is_reverted]
+    pattern = Pattern.of([(part.text, text) for part, text in sources if not part.is_copied])
+    line, doubts = 1, defaultdict(list)
+    for piece in draft.pieces:
+        old, new = piece.source.text if piece.source else "", piece.text
+        found = {
+            "Left as it was, since the model kept damaging it": piece.is_reverted,
+            "The model declined": _REFUSAL.match(new) and not _REFUSAL.match(old),
+            "Far shorter or longer than expected": old and pattern.is_odd_length(old, new),
+            **{f"The model lost {name}": True for name in pattern.lost(old, new)},
+            "A number was changed or lost": pattern.loses_numbers(old, new),
+        }
+        first = line + new[: len(new) - len(new.lstrip())].count("\n")
+        last = first + new.strip().count("\n")
+        for doubt in filter(found.get, found):
+            doubts[doubt].append(f"{first}-{last}" if last > first else str(first))
+        line += new.count("\n")
+    return doubts
+
+
+def _clipped(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
