@@ -4,12 +4,13 @@ import argparse
 import asyncio
 from pathlib import Path
 
-from . import answers, bench, chart, footprint, rows
+from . import answers, bench, chart, documents, footprint, rows
 
 _ALL = (
     *(answers.short, answers.overhead, answers.switch, answers.copying, answers.writing, answers.windows),
     answers.profile,
     *(rows.shortcut, rows.stand_in, rows.labelling, rows.hard_labels, rows.generating),
+    *(documents.correcting, documents.copying_files),
     *(footprint.starting, footprint.commands, footprint.sizes),
 )
 WORK = {each.__name__: each for each in _ALL}

@@ -133,8 +133,8 @@ async def ollama(program: Path, home: Path, models: dict[str, Path], **tuning: s
 
 
 @contextmanager
-def stand_in(label_of: Callable[[str], str]) -> Iterator[str]:
-    """The URL of a server that answers each row with this label, and gives no probabilities."""
+def stand_in(answer_to: Callable[[str], str]) -> Iterator[str]:
+    """The URL of a server that answers the last message like this, and gives no probabilities."""
 
     class Handler(BaseHTTPRequestHandler):
         def log_message(self, *_: object) -> None:
@@ -142,7 +142,7 @@ def stand_in(label_of: Callable[[str], str]) -> Iterator[str]:
 
         def do_POST(self) -> None:
             text = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"][-1]["content"]
-            choice = {"delta": {"content": json.dumps({"label": label_of(text)})}, "finish_reason": "stop"}
+            choice = {"delta": {"content": answer_to(text)}, "finish_reason": "stop"}
             self.send_response(200)
             self.end_headers()
             self.wfile.write(f"data: {json.dumps({'choices': [choice]})}\n\ndata: [DONE]\n\n".encode())

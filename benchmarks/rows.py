@@ -220,7 +220,7 @@ async def stand_in(bench: Bench) -> None:
 
     def label_of(text: str) -> str:
         asked.append(text)
-        return truth.get(text) or truth.get(text.rpartition(" #")[0], rows[0]["label"])
+        return json.dumps({"label": truth.get(text) or truth.get(text.rpartition(" #")[0], rows[0]["label"])})
 
     async def run(some: list[dict[str, str]]) -> tuple[float, float, float]:
         """The shares right and asked, and the peak memory in MB."""
