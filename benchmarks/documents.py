@@ -7,15 +7,18 @@ import sysconfig
 import time
 from pathlib import Path
 
-from llm_gateway.writing import content, prompts
-from llm_gateway.writing.parts import Part, divide
-from llm_gateway.writing.rewriting import PART_CHARS
+from llm_gateway.files.guard import Guard
+from llm_gateway.inference.completion import Listener, Reply, Request
+from llm_gateway.models.model import Model
+from llm_gateway.progress import Progress
+from llm_gateway.tasks import write
+from llm_gateway.tasks.window import Window
+from llm_gateway.writing.commission import Commission
 
 from . import peers, rig
 from .bench import Bench, Result
 
 _DOCS = Path(__file__).parent.parent / "docs"
-_INSTRUCTION = "Correct the spelling mistakes."
 
 
 def misspelt_document(size: int = 20_000) -> str:
@@ -30,34 +33,43 @@ def misspelt_document(size: int = 20_000) -> str:
 
 
 async def correcting(bench: Bench) -> None:
-    """Ollama gets each part once. Our time includes the second try of a part that came back damaged."""
-    source, output = bench.folder / "misspelt.md", bench.folder / "corrected.md"
-    source.write_text(text := misspelt_document())
-    parts = divide(Part(source.name, 1, text), PART_CHARS, peers.CONTEXT, copies_code=True)
-    texts = [content.bare(part.text) for part in parts if not part.is_copied]
+    """Ollama gets the very requests that we sent: each part, and then the pieces of those that came back damaged."""
+    (bench.folder / "misspelt.md").write_text(misspelt_document())
+    window, sent = Window(), list[Request]()
+    complete = window.dispatcher.complete
 
-    async def theirs(peer: peers.Ollama, at_once: int) -> tuple[float, int]:
+    async def noting(model: Model, request: Request, listener: Listener) -> Reply:
+        sent.append(request)
+        return await complete(model, request, listener)
+
+    async def theirs(peer: peers.Ollama, at_once: int, requests: list[Request]) -> float:
         slots = asyncio.Semaphore(at_once)
 
-        async def one(part: str) -> str:
-            async with slots:
-                return await peer.chat([vars(each) for each in prompts.rewriting(_INSTRUCTION, part)], len(part) // 2)
+        async def one(request: Request) -> None:
+            text = request.messages[-1].content
+            async with slots:  # We end a loop early, so theirs may not run on for long either.
+                await peer.chat([vars(each) for each in request.messages], min(request.max_tokens, 64 + len(text) // 2))
 
         await peer.ask("Hello", 1)
         started = time.perf_counter()
-        replies = await asyncio.gather(*map(one, texts))
-        return time.perf_counter() - started, sum(map(len, replies))
+        await asyncio.gather(*map(one, requests))
+        return time.perf_counter() - started
 
+    window.dispatcher.complete = noting
     await bench.ask("Hello", 1)
-    started = time.perf_counter()
-    arguments = {"paths": str(source), "output_path": str(output), "split": "each", "model": "main"}
-    await rig.call(bench.window, "write_with_local_llm", instruction=_INSTRUCTION, **arguments)
-    ours = time.perf_counter() - started
-    written = len(output.read_text()) - sum(len(part.text) for part in parts if part.is_copied)
-    best, their_size = min([await theirs(*way) for way in zip(bench.ollamas.values(), (1, 4), strict=True)])
-    shown = f"{ours:.0f} s, {written:,} characters", "Ollama", f"{best:.0f} s, {their_size:,} characters"
-    ratio = best / ours
-    bench.report(Result(f"Correcting 20 kB in {len(texts)} parts", *shown, f"{ratio:.2f}x", "2x", ratio >= 2, ratio))
+    commission = Commission("Correct the spelling mistakes.", "corrected.md", ["misspelt.md"], "each", "main")
+    receipt = await write.write(window, commission, Guard(bench.folder), Progress())
+    ways = list(zip(bench.ollamas.values(), (1, 4), strict=True))
+    first, way = min([(await theirs(*way, sent[: receipt.parts]), way) for way in ways], key=lambda pair: pair[0])
+    whole = first + await theirs(*way, sent[receipt.parts :])
+    work, ours = f"Correcting 20 kB, in {receipt.parts} parts and {len(sent) - receipt.parts} more", receipt.seconds
+    shown = (
+        f"{ours:.0f} s",
+        "Ollama",
+        f"{whole:.0f} s ({first:.0f} s for the first parts alone)",
+        f"{whole / ours:.2f}x",
+    )
+    bench.report(Result(work, *shown, "2x", whole / ours >= 2, whole / ours))
 
 
 async def copying_files(bench: Bench) -> None:

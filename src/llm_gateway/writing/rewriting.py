@@ -10,14 +10,14 @@ from .fidelity import Pattern, with_links_mended
 from .parts import Part, divide
 from .scribe import Assignment
 
-PART_CHARS = 1500
+_PART_CHARS = 1500
 """Four such parts and their answers fit the usual context together, and a small model keeps its place in one."""
 _SHARE = 1 / 3  # The most of the context that a part may take. A translation can need twice its tokens.
 
 
 async def each(author: Author, files: Sequence[Part]) -> Draft:
     """A part that fails or comes back damaged is done again in smaller ones. One that is damaged even then is kept."""
-    parts = await author.fitting(files, PART_CHARS, _SHARE, copies_code=True)
+    parts = await author.fitting(files, _PART_CHARS, _SHARE, copies_code=True)
     asked = [part for part in parts if not part.is_copied]
     smaller = await author.progress.in_thread(lambda: {part: divide(part, 1, len(part.text)) for part in asked})
     divisible = {content.bare(part.text) for part in asked if sum(not each.is_copied for each in smaller[part]) > 1}
