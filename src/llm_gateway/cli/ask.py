@@ -11,14 +11,22 @@ from ..tasks import ask as task
 from ..tasks.window import Window
 from .common import is_input_piped, json_option, model_option, print_json, standard_input
 from .display import Display, showing_progress
+from .examples import WithExamples
 
 
-@click.command()
-@click.argument("prompt")
-@click.option("--file", "paths", metavar="PATH", multiple=True, help="Its text follows PROMPT. May be repeated.")
+@click.command(
+    cls=WithExamples,
+    examples={
+        "Ask a question": 'llm-gateway ask "What is the capital of France?"',
+        "Ask about another command's output": 'git diff | llm-gateway ask "Write a commit message for this diff."',
+        "Ask about a short file": 'llm-gateway ask "What is still to do?" --file notes.md',
+    },
+)
+@click.argument("prompt", help="The question. Use - to read all of it from standard input.")
+@click.option("--file", "paths", metavar="PATH", multiple=True, help="Add this file after PROMPT. May be repeated.")
 @model_option
 @click.option("--system", metavar="TEXT", help="Replace the default system prompt.")
-@click.option("--max-tokens", default=2000, show_default=True, help="For reasoning and answer together.")
+@click.option("--max-tokens", default=2000, show_default=True, help="Limit reasoning plus answer.")
 @click.option("--no-think", is_flag=True, help="Answer without reasoning first.")
 @click.option("--show-reasoning", is_flag=True, help="Print the reasoning on standard error.")
 @json_option
@@ -32,7 +40,11 @@ def ask(
     show_reasoning: bool,
     as_json: bool,
 ) -> None:
-    """Ask the local model. Text that is piped in follows PROMPT. With - as PROMPT, it is the whole prompt."""
+    """Ask the local model, and print its answer as it arrives.
+
+    Text that is piped in is added after PROMPT. The model is loaded if need be. A last line, on standard error, gives
+    the tokens used and the speed.
+    """
     piped = _read_input() if prompt == "-" or is_input_piped() else ""
     prompt, attached = (piped, "") if prompt == "-" else (prompt, piped)
     question = task.Question(prompt, system, max_tokens, show_reasoning, model, not no_think, attached)

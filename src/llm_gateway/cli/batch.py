@@ -15,28 +15,50 @@ from ..tasks import batch as task
 from ..tasks.window import Window
 from .common import json_option, model_option, print_json, standard_input
 from .display import showing_progress
+from .examples import WithExamples
 
 
-@click.command()
-@click.argument("instruction", required=False)
-@click.argument("input_path", metavar="INPUT", required=False)
-@click.argument("surplus", metavar="", nargs=-1)
-@click.option("--output", "-o", required=True, metavar="FILE", help="A .csv, .tsv, .jsonl or .xlsx file.")
-@click.option("--labels", metavar="A,B,C", help="Give each row one of these.")
+@click.command(
+    cls=WithExamples,
+    context_settings={"allow_extra_args": True},
+    examples={
+        "Label each row": 'llm-gateway batch "Classify the message." messages.csv -o labelled.csv \\\n'
+        "  --column text --labels refund,delivery,other",
+        "Try an instruction on ten rows": 'llm-gateway batch "Summarise it." messages.csv -o trial.csv --limit 10',
+        "Finish an interrupted run": "llm-gateway batch --resume -o labelled.csv",
+    },
+)
+@click.argument("instruction", required=False, help="What the model is to do with each row.")
+@click.argument(
+    "input_path",
+    metavar="[INPUT]",
+    required=False,
+    help="A CSV, TSV, XLSX, JSON Lines, JSON or text file, or - for standard input. "
+    "In a folder or a quoted glob, each file is one row.",
+)
+@click.option("--output", "-o", required=True, metavar="FILE", help="The .csv, .tsv, .jsonl or .xlsx to write.")
+@click.option("--labels", metavar="A,B,C", help="Give each row one of these labels.")
 @click.option("--schema", metavar="FILE|JSON", help="Extract the fields of this JSON Schema from each row.")
-@click.option("--column", metavar="NAME", multiple=True, help="The model sees only this column. May be repeated.")
-@click.option("--header-row", type=int, metavar="N", help="The row with the headings, or 0 if there is none.")
-@click.option("--examples", metavar="FILE", help="A corrected output, or a table with the columns input and output.")
+@click.option("--column", metavar="NAME", multiple=True, help="Show the model only this column. May be repeated.")
+@click.option("--header-row", type=int, metavar="N", help="The number of the row with the headings, or 0 if none.")
+@click.option(
+    "--examples",
+    metavar="FILE",
+    help="Right answers to follow: an output that you corrected, or a table with the columns input and output.",
+)
 @click.option("--limit", type=int, metavar="N", help="Try the first N rows. A later run does not redo them.")
-@click.option("--every-row", is_flag=True, help="Have the chat model label each row itself.")
+@click.option(
+    "--every-row",
+    is_flag=True,
+    help="Have the chat model label every row, where a faster classifier would do most of them.",
+)
 @model_option
-@click.option("--restart", is_flag=True, help="Replace this tool's earlier run for the output.")
-@click.option("--resume", is_flag=True, help="Go on with the earlier run for the output, with its arguments.")
+@click.option("--restart", is_flag=True, help="Discard the earlier run for this output, and start again.")
+@click.option("--resume", is_flag=True, help="Finish the earlier run for this output. Give only -o with it.")
 @json_option
 def batch(
     instruction: str | None,
     input_path: str | None,
-    surplus: tuple[str, ...],
     output: str,
     labels: str | None,
     schema: str | None,
@@ -50,13 +72,14 @@ def batch(
     resume: bool,
     as_json: bool,
 ) -> None:
-    """Run INSTRUCTION on every row of INPUT: CSV, TSV, XLSX, JSON Lines, a JSON array or plain lines.
+    """Run one instruction on every row of a table, and save the results.
 
-    INPUT may also be - for standard input, or a folder or a quoted glob, where each file is one row.
+    Each row gets a label with --labels, extracted fields with --schema, or else free text. A summary is printed, with
+    the rows that you should check.
 
-    If it is interrupted, the same command goes on where it stopped. Piped input must be piped in again.
+    If a run is interrupted, the same command goes on where it stopped. Piped input must be piped in again.
     """
-    if surplus:
+    if click.get_current_context().args:
         raise click.UsageError("Give one INSTRUCTION and one INPUT. Put quotes around each, a glob too: 'notes/*.md'.")
     window, guard = Window(), Guard.for_terminal()
     given = (instruction, labels, schema, column or None, examples, model, header_row, limit)

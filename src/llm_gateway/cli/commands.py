@@ -11,30 +11,31 @@ from llm_gateway_supervisor.errors import SupervisorError
 
 from .. import __version__
 from ..errors import GatewayError, UsageError
+from .examples import WithExamples
 
 # Each is the function of that name, in the module of that name. Only the one that runs is imported, so that it starts
 # at once. Hence the summaries stand here.
 COMMANDS = {
-    "setup": "Install an engine and a model, and connect Claude Code.",
+    "setup": "Install llama-server and the models, and connect Claude Code.",
     "pull": "Download a model.",
-    "models": "List the models.",
+    "models": "List the chat models.",
     "doctor": "Check the installation.",
     "ask": "Ask the local model.",
-    "read": "Find the answer to a question in files.",
-    "overview": "Say what is in files, by counting.",
+    "read": "Show the passages in files that answer a question.",
+    "overview": "Say what is in files.",
     "batch": "Run an instruction on every row of a table.",
     "write": "Have the local model write a new file.",
-    "run": "Run a command, and print a digest of long output.",
-    "condense": "Turn digests of Claude Code's long command output on or off.",
+    "run": "Run a command, and print only the lines that matter.",
+    "condense": "Shorten the output of Claude Code's builds and tests.",
     "stats": "Show use and savings.",
-    "status": "Show what is loaded.",
-    "stop": "End the daemon and unload the model.",
-    "serve": "Speak MCP. This is what Claude Code runs.",
-    "supervise": "Run the daemon in the foreground.",
+    "status": "Show which model is loaded.",
+    "stop": "Unload the model.",
+    "serve": "Run the MCP server. Claude Code does this by itself.",
+    "supervise": "Keep a model loaded, in the foreground.",
 }
 
 
-class _Gateway(click.Group):
+class _Gateway(WithExamples, click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -64,7 +65,18 @@ class _Gateway(click.Group):
             sys.exit(2 if isinstance(error, UsageError) else 1)
 
 
-@click.group(cls=_Gateway, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Gateway,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    examples={
+        "Install what is missing, and connect Claude Code": "llm-gateway setup",
+        "Learn about a command": "llm-gateway read --help",
+    },
+)
 @click.version_option(__version__)
 def gateway() -> None:
-    """Hand Claude Code's work to a local model. Start with `llm-gateway setup`."""
+    """Save Claude Code's tokens by doing bulk work on your own machine.
+
+    It finds what matters in big files and long command output, and has a local model label rows, write files and answer
+    questions. Claude uses it over MCP, and you can run the same jobs with the commands below.
+    """

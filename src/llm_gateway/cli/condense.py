@@ -4,13 +4,21 @@ import click
 
 from .. import settings
 from ..tasks.condense import turn_off, turn_on
+from .examples import WithExamples
 
 
-@click.command()
-@click.argument("state", type=click.Choice(["on", "off"]))
+@click.command(
+    cls=WithExamples,
+    examples={
+        "Give Claude digests": "llm-gateway condense on",
+        "Put Claude Code's settings back as they were": "llm-gateway condense off",
+    },
+)
+@click.argument("state", type=click.Choice(["on", "off"]), help="Whether long output is to be condensed.")
 def condense(state: str) -> None:
-    """Show Claude a digest in place of the long output of its builds and tests.
+    """Turn condensing on or off for the commands that Claude Code runs.
 
-    This sets a shell prefix in Claude Code's settings.json. `off` restores the settings.
+    With it on, Claude sees a digest in place of the long output of a build or test: only the lines that matter, and the
+    path of the whole output. This changes Claude Code's settings.json, so restart Claude Code afterwards.
     """
     click.echo((turn_on if state == "on" else turn_off)(settings.load()))

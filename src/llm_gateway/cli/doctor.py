@@ -10,13 +10,24 @@ from ..tasks.doctor import examine
 from ..tasks.window import Window
 from .common import json_option, print_json
 from .display import showing_progress
+from .examples import WithExamples
 
 
-@click.command()
+@click.command(
+    cls=WithExamples,
+    examples={
+        "Find out why something does not work": "llm-gateway doctor",
+        "Get a text to paste into a bug report": "llm-gateway doctor --report",
+    },
+)
 @click.option("--report", "as_report", is_flag=True, help="Load and time the model, and print a text for a bug report.")
 @json_option
 def doctor(as_report: bool, as_json: bool) -> None:
-    """Check the installation, and give the fix for whatever is wrong."""
+    """Check the installation, and give the fix for whatever is wrong.
+
+    It checks the settings, the models, llama-server, the GPU and the connection to Claude Code. WARN marks what works,
+    but could work better. FAIL marks what does not work, and makes the exit status 1.
+    """
     if as_report:
         if as_json:
             raise click.UsageError("Give --report or --json, not both.")

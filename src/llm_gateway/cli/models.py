@@ -6,13 +6,21 @@ from .. import settings
 from ..sizes import human
 from ..tasks.models import listing
 from .common import json_option, print_json
+from .examples import WithExamples
 from .tables import print_table
 
 
-@click.command()
+@click.command(
+    cls=WithExamples,
+    examples={"See what you can choose from": "llm-gateway models"},
+)
 @json_option
 def models(as_json: bool) -> None:
-    """List the models, and whether each is present and fits the GPU."""
+    """List the chat models, and say whether each is downloaded and fits the GPU.
+
+    The list has the built-in models, the entries of models.toml, and every GGUF file in the models folder. Any name in
+    it can be given to --model.
+    """
     rows = listing(settings.load())
     if as_json:
         print_json(rows)

@@ -8,12 +8,28 @@ from ..install.embedding_pull import EmbeddingPull
 from ..models import embedding
 from ..sizes import human
 from .display import showing_progress
+from .examples import WithExamples
 
 
-@click.command()
-@click.argument("model")
+@click.command(
+    cls=WithExamples,
+    examples={
+        "Get a small model for trying things out": "llm-gateway pull tiny",
+        "Get the model with which `read` searches by meaning": "llm-gateway pull embeddings",
+        "Get one quantisation from a GGUF repository": "llm-gateway pull bartowski/SmolLM2-135M-Instruct-GGUF:Q4_K_M",
+    },
+)
+@click.argument(
+    "model",
+    help="One of e2b, e4b, 12b, tiny and embeddings. Or OWNER/REPO:FILE, "
+    "where FILE is a file's name or a quantisation such as Q4_K_M.",
+)
 def pull(model: str) -> None:
-    """Download e2b, e4b, 12b, tiny, embeddings, or OWNER/REPO:FILE-OR-QUANT from Hugging Face."""
+    """Download a model from Hugging Face, and verify its checksum.
+
+    An interrupted download goes on where it stopped. The default model stays as it is: `llm-gateway setup --model NAME`
+    changes it.
+    """
     if model.casefold() == embedding.NAME:
         _pull_embeddings()
     else:

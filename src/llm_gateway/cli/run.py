@@ -12,16 +12,28 @@ from ..errors import NotStartedError
 from ..shell.child import exit_like, is_in_foreground
 from ..tasks import run as task
 from ..tasks.digesting import MAX_CHARS
+from .examples import WithExamples
 
 _REDRAW_SECONDS = 0.1
 _ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
-@click.command(context_settings={"allow_interspersed_args": False})
-@click.argument("command", nargs=-1, required=True)
-@click.option("--max-chars", default=MAX_CHARS, show_default=True, help="Longer output gives way to a digest this big.")
+@click.command(
+    cls=WithExamples,
+    context_settings={"allow_interspersed_args": False},
+    examples={
+        "See only why the tests failed": "llm-gateway run -- pytest",
+        "Run several commands, through a shell": "llm-gateway run --max-chars 2000 -- sh -c 'make && make test'",
+    },
+)
+@click.argument("command", nargs=-1, required=True, help="The program to run, and its arguments.")
+@click.option("--max-chars", default=MAX_CHARS, show_default=True, help="Condense any output longer than this.")
 def run(command: tuple[str, ...], max_chars: int) -> None:
-    """Run a command, print a digest if its output is long, and exit with its status. No model runs."""
+    """Run a command, and print a digest in place of its output if that is long.
+
+    A digest has the lines that matter, such as the cause of each failure, and the path of the whole output. It is
+    printed when the command ends. The exit status is the command's own. No model runs.
+    """
     # A buffer of our own, since Python changes the exit status if it cannot flush the standard one.
     sink = open(sys.stdout.fileno(), "wb", closefd=False) if sys.stdout else None  # noqa: SIM115
     try:

@@ -4,9 +4,17 @@ import click
 
 from ..server import build
 from ..tasks.window import Window
+from .examples import WithExamples
 
 
-@click.command()
+@click.command(
+    cls=WithExamples,
+    examples={"Register with Claude Code by hand": "claude mcp add -s user local-llm -- llm-gateway serve"},
+)
 def serve() -> None:
-    """Speak MCP on standard input and output. This is what Claude Code runs."""
+    """Run the MCP server on standard input and output.
+
+    Claude Code starts this by itself, once it is registered. You need it only to register by hand, or with another MCP
+    client.
+    """
     build(Window()).run()

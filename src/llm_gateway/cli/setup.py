@@ -12,21 +12,36 @@ from ..install.dialogue import Dialogue
 from ..progress import Progress
 from ..tasks.setup import Options, Setup
 from .display import showing_progress
+from .examples import WithExamples
 
 
-@click.command()
-@click.option("--model", metavar="NAME", help="The model to install, and to use from now on.")
-@click.option(
-    "--build", is_flag=False, flag_value="", metavar="[SOURCE]", help="Compile the engine, from a checkout if named."
+@click.command(
+    cls=WithExamples,
+    examples={
+        "Install with the default model, Gemma 4 E2B": "llm-gateway setup",
+        "Try it with a small model, and leave Claude Code alone": "llm-gateway setup --model tiny --no-register --yes",
+    },
 )
-@click.option("--no-build", is_flag=True, help="Never compile the engine.")
-@click.option("--no-register", is_flag=True, help="Leave Claude Code alone.")
-@click.option("--no-condense", is_flag=True, help="Leave the output of Claude Code's commands alone.")
+@click.option("--model", metavar="NAME", help="Install this model, and make it the default.")
+@click.option(
+    "--build",
+    is_flag=False,
+    flag_value="",
+    metavar="[SOURCE]",
+    help="Compile llama-server, from your llama.cpp folder if given.",
+)
+@click.option("--no-build", is_flag=True, help="Never compile llama-server.")
+@click.option("--no-register", is_flag=True, help="Change nothing in Claude Code.")
+@click.option("--no-condense", is_flag=True, help="Do not turn on condensing.")
 @click.option("--yes", "-y", is_flag=True, help="Go ahead without asking.")
 def setup(
     model: str | None, build: str | None, no_build: bool, no_register: bool, no_condense: bool, yes: bool
 ) -> None:
-    """Install an engine and a model, register with Claude Code, and ask a test question."""
+    """Install llama-server and the models, and connect Claude Code.
+
+    It registers the MCP server, turns on condensing (see `condense`), and ends with a test question. It asks before it
+    downloads anything. Run it again at any time: it changes only what is missing.
+    """
     if build is not None and no_build:
         raise click.UsageError("Give --build or --no-build, not both.")
     can_ask = sys.stdin is not None and sys.stdin.isatty() and not yes

@@ -7,16 +7,24 @@ import click
 from ..tasks import stats as task
 from ..tasks.window import Window
 from .common import json_option, print_json
+from .examples import WithExamples
 from .tables import print_table
 
 _RECENT_DAYS = 14
 _BAR_WIDTH = 30
 
 
-@click.command()
+@click.command(
+    cls=WithExamples,
+    examples={"See the totals": "llm-gateway stats", "Get them for a program": "llm-gateway stats --json"},
+)
 @json_option
 def stats(as_json: bool) -> None:
-    """Show use, reviewed error rates and the estimated net saving."""
+    """Show how much the gateway was used, and how many of Claude's tokens it saved.
+
+    The saving is net: what the calls cost Claude is taken off, so it can be negative. The error rates come from
+    Claude's own checks of the local model's answers.
+    """
     result = asyncio.run(task.stats(Window()))
     if as_json:
         print_json({name: value for name, value in vars(result).items() if name != "window"})

@@ -9,12 +9,20 @@ from llm_gateway_supervisor import client
 from .. import settings
 from ..tasks.status import describe
 from .common import json_option, print_json
+from .examples import WithExamples
 
 
-@click.command()
+@click.command(
+    cls=WithExamples,
+    examples={"See whether a model is loaded": "llm-gateway status"},
+)
 @json_option
 def status(as_json: bool) -> None:
-    """Show what is loaded. Starts nothing."""
+    """Show which model is loaded, and where the logs are.
+
+    The sidecar is the running llama-server, which holds the model. The daemon is the background process that starts and
+    watches it. This command starts neither.
+    """
     config = settings.load().daemon
     state = asyncio.run(client.status(config))
     if as_json:

@@ -7,9 +7,16 @@ import click
 from llm_gateway_supervisor import client
 
 from .. import settings
+from .examples import WithExamples
 
 
-@click.command()
+@click.command(
+    cls=WithExamples,
+    examples={"Free the model's memory now": "llm-gateway stop"},
+)
 def stop() -> None:
-    """End the daemon and unload the model."""
+    """Unload the model, and end the background process that keeps it loaded.
+
+    The next call that needs a model starts both again.
+    """
     click.echo("Stopped." if asyncio.run(client.stop(settings.load().daemon)) else "Nothing was running.")

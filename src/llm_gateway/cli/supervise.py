@@ -12,12 +12,23 @@ from ..errors import UsageError
 from ..models import catalog
 from ..models.model import RemoteModel
 from .common import model_option
+from .examples import WithExamples
 
 
-@click.command()
+@click.command(
+    cls=WithExamples,
+    examples={
+        "Keep the default model loaded": "llm-gateway supervise",
+        "Keep another one loaded": "llm-gateway supervise --model tiny",
+    },
+)
 @model_option
 def supervise(model: str | None) -> None:
-    """Run the daemon in the foreground, with a model kept loaded."""
+    """Keep a model loaded until this command is ended.
+
+    This runs the daemon, which starts and watches llama-server, in the foreground. It normally starts by itself, so you
+    need this only for a service manager such as systemd, or to spare the first call the wait for the model.
+    """
 
     async def run() -> None:
         chosen = settings.load()

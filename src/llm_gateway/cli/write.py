@@ -10,26 +10,38 @@ from ..tasks.window import Window
 from ..writing.commission import EACH, MERGE, Commission
 from .common import is_input_piped, json_option, model_option, print_json, standard_input
 from .display import showing_progress
+from .examples import WithExamples
 
 
-@click.command()
-@click.argument("instruction")
-@click.argument("paths", nargs=-1)
+@click.command(
+    cls=WithExamples,
+    examples={
+        "Translate a document in parts": 'llm-gateway write "Translate into German." guide.md -o de.md --split each',
+        "Summarise a long one": 'llm-gateway write "Summarise this." report.pdf -o summary.md --split merge',
+        "Make test data": 'llm-gateway write "Make 5 test users, with name and email." -o users.json',
+    },
+)
+@click.argument("instruction", help="What the model is to write.")
+@click.argument(
+    "paths",
+    nargs=-1,
+    help="Files, folders or quoted globs to work from. Piped text is used for -, or if none is named.",
+)
 @click.option("--output", "-o", required=True, metavar="FILE", help="The new file. An existing one is never replaced.")
 @click.option(
     "--split",
     type=click.Choice([EACH, MERGE], case_sensitive=False),
-    help="For long input. each does it part by part and joins the results. merge combines the parts' results into one.",
+    help="Work in parts. `each` joins their results in order, and `merge` combines them into one text.",
 )
 @model_option
 @json_option
 def write(
     instruction: str, paths: tuple[str, ...], output: str, split: str | None, model: str | None, as_json: bool
 ) -> None:
-    """Have the local model write a new file, from INSTRUCTION and any files, folders or globs.
+    """Have the local model write a new file, from an instruction and other files.
 
-    - is standard input, which is also used if something is piped in and no file is named. If a run with --split is
-    interrupted, the same command goes on where it stopped.
+    Input that is too long for the model needs --split. If such a run is interrupted, the same command goes on where it
+    stopped.
     """
     if not paths and is_input_piped():
         paths = ("-",)
