@@ -109,7 +109,7 @@ class World:
         return task
 
     def window(self):
-        return Window()
+        return Window(over_mcp=True)
 
     async def ask(self, prompt="hello", *, window=None, listener=None, **options):
         return await ask.ask(window or self.window(), ask.Question(prompt, **options), listener or Listener())

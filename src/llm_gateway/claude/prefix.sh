@@ -66,14 +66,21 @@ if [ -n "$llm_gateway_signal" ]; then
     exit "$status"
 fi
 
+# A command that may be going back for what a digest left out is a cost in the ledger, however little it prints.
+case $1 in
+    *outputs/??????????.log* | *LOCAL_LLM_RAW=*) is_reread=1 ;;
+    *) is_reread= ;;
+esac
+
 if [ -d /proc/self ]; then
     # Most commands end here. bash can tell that the output is short without starting a process.
-    [ -z "${BASH_VERSION-}" ] || read -r -d '' -n @SHORT_BYTES@ _ </proc/self/fd/9 || exit "$status"
+    [ -n "$is_reread" ] || [ -z "${BASH_VERSION-}" ] ||
+        read -r -d '' -n @SHORT_BYTES@ _ </proc/self/fd/9 || exit "$status"
     size=$(command -p wc -c </proc/self/fd/9)
 else
     size=$(command -p stat -f %z <&9) # macOS cannot open a write-only descriptor again for reading.
 fi
-[ "$size" -gt @SHORT_BYTES@ ] || exit "$status"
+[ -n "$is_reread" ] || [ "$size" -gt @SHORT_BYTES@ ] || exit "$status"
 
 exec 3>&9 9>&- >/dev/null </dev/null
 "$llm_gateway_python" -I -c "$llm_gateway_start" "$status" "$1" &

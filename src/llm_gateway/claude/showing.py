@@ -6,6 +6,8 @@ from typing import NamedTuple
 READ_BYTES = 30_000
 _FAILURE_CHARS = 10_000
 _PREVIEW_CHARS = 2_000
+_PREVIEW_WRAPPER_CHARS = 260  # Its tags, its headings and the path of a saved copy.
+_CUT_NOTE_CHARS = 40
 
 _SAY_NO_WITH_1 = ("grep", "rg", "find", "diff", "test", "[")
 
@@ -22,6 +24,12 @@ def shown(start: bytes, status: int, last_program: str) -> Shown:
     if counts_as_failure(status, last_program):
         return Shown(min(chars, _FAILURE_CHARS), is_unread or chars > _FAILURE_CHARS)
     return Shown(min(chars, _PREVIEW_CHARS) if is_unread else chars, is_unread)
+
+
+def in_all(start: bytes, status: int, last_program: str) -> int:
+    """The characters shown, with what Claude Code says about a cut."""
+    chars, is_cut = shown(start, status, last_program)
+    return chars + is_cut * (_CUT_NOTE_CHARS if counts_as_failure(status, last_program) else _PREVIEW_WRAPPER_CHARS)
 
 
 def counts_as_failure(status: int, last_program: str) -> bool:

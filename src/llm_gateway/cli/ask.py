@@ -10,6 +10,7 @@ from ..inference.dispatch import MAX_PROMPT_BYTES, too_many_bytes
 from ..tasks import ask as task
 from ..tasks.window import Window
 from .common import is_input_piped, json_option, model_option, print_json, standard_input
+from .counting import counted
 from .display import Display, showing_progress
 from .examples import WithExamples
 
@@ -30,6 +31,7 @@ from .examples import WithExamples
 @click.option("--no-think", is_flag=True, help="Answer without reasoning first.")
 @click.option("--show-reasoning", is_flag=True, help="Print the reasoning on standard error.")
 @json_option
+@counted("ask")
 def ask(
     prompt: str,
     paths: tuple[str, ...],

@@ -14,6 +14,7 @@ from ..files.guard import Guard
 from ..tasks import batch as task
 from ..tasks.window import Window
 from .common import json_option, model_option, print_json, standard_input
+from .counting import counted
 from .display import showing_progress
 from .examples import WithExamples
 
@@ -56,6 +57,7 @@ from .examples import WithExamples
 @click.option("--restart", is_flag=True, help="Discard the earlier run for this output, and start again.")
 @click.option("--resume", is_flag=True, help="Finish the earlier run for this output. Give only -o with it.")
 @json_option
+@counted("batch")
 def batch(
     instruction: str | None,
     input_path: str | None,

@@ -8,6 +8,7 @@ from ..files.guard import Guard
 from ..tasks import overview as task
 from ..tasks.window import Window
 from .common import json_option, print_json, standard_input
+from .counting import counted
 from .display import showing_progress
 from .examples import WithExamples
 
@@ -23,6 +24,7 @@ from .examples import WithExamples
 @click.argument("paths", nargs=-1, required=True, help="Files, folders or quoted globs. Use - for standard input.")
 @click.option("--max-chars", default=6000, show_default=True, help="The most characters to print.")
 @json_option
+@counted("read")
 def overview(paths: tuple[str, ...], max_chars: int, as_json: bool) -> None:
     """Say in short what is in files.
 

@@ -8,6 +8,7 @@ from ..files.guard import Guard
 from ..tasks import read as task
 from ..tasks.window import Window
 from .common import json_option, print_json, standard_input
+from .counting import counted
 from .display import showing_progress
 from .examples import WithExamples
 
@@ -25,6 +26,7 @@ from .examples import WithExamples
 @click.option("--max-chars", default=6000, show_default=True, help="The most characters to print.")
 @click.option("--thorough", is_flag=True, help="Have the chat model read everything and pick lines too. This is slow.")
 @json_option
+@counted("read")
 def read(
     question: str, paths: tuple[str, ...], model: str | None, max_chars: int, thorough: bool, as_json: bool
 ) -> None:

@@ -17,4 +17,4 @@ def serve() -> None:
     Claude Code starts this by itself, once it is registered. You need it only to register by hand, or with another MCP
     client.
     """
-    build(Window()).run()
+    build(Window(over_mcp=True)).run()

@@ -9,6 +9,7 @@ from ..tasks import write as task
 from ..tasks.window import Window
 from ..writing.commission import EACH, MERGE, Commission
 from .common import is_input_piped, json_option, model_option, print_json, standard_input
+from .counting import counted
 from .display import showing_progress
 from .examples import WithExamples
 
@@ -35,6 +36,7 @@ from .examples import WithExamples
 )
 @model_option
 @json_option
+@counted("write")
 def write(
     instruction: str, paths: tuple[str, ...], output: str, split: str | None, model: str | None, as_json: bool
 ) -> None:

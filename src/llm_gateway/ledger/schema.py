@@ -15,4 +15,14 @@ MIGRATIONS = (
             had_errors INTEGER NOT NULL, error_count INTEGER NOT NULL, savings_pct REAL NOT NULL,
             spent_input INTEGER NOT NULL, spent_output INTEGER NOT NULL)""",
     ),
+    (
+        "ALTER TABLE requests ADD COLUMN asker TEXT NOT NULL DEFAULT 'unknown'",
+        # Measured, as the two spent columns are. The two spared columns are estimates.
+        "ALTER TABLE requests ADD COLUMN replaced INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE requests ADD COLUMN job TEXT",
+        "ALTER TABLE requests ADD COLUMN command TEXT",
+        "ALTER TABLE requests ADD COLUMN remark TEXT NOT NULL DEFAULT ''",
+        "CREATE INDEX requests_by_job ON requests (job) WHERE job IS NOT NULL",
+        "CREATE INDEX requests_by_command ON requests (command, at) WHERE command IS NOT NULL",
+    ),
 )

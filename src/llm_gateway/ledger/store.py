@@ -15,7 +15,7 @@ from typing import TypeVar
 
 from ..errors import GatewayError
 from ..storage.migrations import migrate
-from . import queries, schema
+from . import inbox, queries, schema
 from .records import Entry, Review
 
 T = TypeVar("T")
@@ -52,20 +52,24 @@ class Ledger:
             raise GatewayError(f"The ledger {self.path} cannot be read: {error}. Try again.") from error
 
     def _flush(self) -> None:
-        records = list(self._unwritten)
+        records, left = list(self._unwritten), inbox.waiting(self.path.parent)
 
         def write(database: sqlite3.Connection) -> None:
-            for record in records:
+            database.execute("BEGIN IMMEDIATE")  # What an entry earns depends on those before it.
+            for record in [*left.values(), *records]:
                 queries.insert(database, record)
 
         try:
-            if records:
+            if records or left:
                 self._run(write)
         except (sqlite3.Error, OSError, GatewayError) as error:
             log.warning("The ledger %s was not updated: %s", self.path, error)
         else:
             for _ in records:
                 self._unwritten.popleft()
+            for path in left:
+                with suppress(OSError):
+                    path.unlink()
 
     def _run(self, work: Callable[[sqlite3.Connection], T]) -> T:
         self.path.parent.mkdir(0o700, parents=True, exist_ok=True)

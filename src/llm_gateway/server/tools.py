@@ -13,8 +13,8 @@ from ..tasks import ask, review, stats, switch
 from ..tasks.window import Window
 from . import roots
 from .instructions import instructions
+from .metered import MeteredServer
 from .reporting import reporting
-from .strict import StrictServer
 
 if TYPE_CHECKING:
     from ..files.guard import Guard
@@ -22,12 +22,14 @@ if TYPE_CHECKING:
 _BATCH_SECONDS = 120
 
 
-def build(window: Window) -> StrictServer:
+def build(window: Window) -> MeteredServer:
     try:
         policy = window.settings.policy
     except GatewayError:
         policy = "full"  # Every call will report the malformed setting.
-    server = StrictServer("llm-gateway", instructions=instructions(policy), version=__version__, log_level="WARNING")
+    server = MeteredServer(
+        window, "llm-gateway", instructions=instructions(policy), version=__version__, log_level="WARNING"
+    )
 
     def tool(*, read_only: bool) -> Callable[[Callable[..., Any]], None]:
         return lambda function: server.add_tool(

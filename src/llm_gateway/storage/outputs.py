@@ -27,6 +27,10 @@ def is_saved(path: Path, folder: Path) -> bool:
     return bool(_NAME.fullmatch(path.name)) and path.parent == Path(os.path.realpath(folder.parent), folder.name)
 
 
+def is_named_in(text: str) -> bool:
+    return bool(re.search(f"outputs/{_NAME.pattern}", text))
+
+
 def save(output: IO[bytes], size: int, path: Path) -> None:
     """Writes the first `size` bytes to a new file, or raises OSError and leaves none."""
     with _private(path.parent) as folder:

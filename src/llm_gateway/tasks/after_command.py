@@ -10,6 +10,7 @@ from typing import IO
 
 from .. import settings
 from ..claude import bash_call
+from . import tally
 from .digesting import replacement
 
 _OUTPUT_DESCRIPTOR = 3
@@ -22,12 +23,15 @@ def main() -> None:
         return
     with output:
         size = os.fstat(output.fileno()).st_size
-        digest = replacement(command, int(status), output, _settings(output))
+        chosen, seen = settings.load(), tally.seen(command, int(status), output)
+        digest = replacement(command, int(status), output, _for_saving(chosen, output))
         if digest and not bash_call.is_still_in_use(output) and os.fstat(output.fileno()).st_size == size:
             bash_call.overwrite(output, digest.encode(errors="replace"))
+            tally.digest(chosen.state_dir, command, seen, digest)
+        else:
+            tally.reread(chosen.state_dir, command, seen)
 
 
-def _settings(output: IO[bytes]) -> settings.Settings:
-    chosen = settings.load()
+def _for_saving(chosen: settings.Settings, output: IO[bytes]) -> settings.Settings:
     folder = bash_call.sandbox_folder(output)
     return replace(chosen, state_dir=folder / "llm-gateway") if folder else chosen

@@ -22,7 +22,7 @@ class Question:
     model: str | None = None
     think: bool = True
     attached: str = ""
-    """Follows the prompt. The caller did not write it, so it counts as no cost."""
+    """Follows the prompt."""
     notes: tuple[str, ...] = ()
     """What was left out of the files that are attached."""
     has_files: bool = False
@@ -78,9 +78,7 @@ async def ask(window: Window, question: Question, listener: Listener) -> Answer:
     )
     # With a seed, a retry after a crash can write the same words again, and a stream can go on where it was.
     request = Request(messages, question.max_tokens, question.think, seed=random.getrandbits(31))
-    call = savings.call_tokens({"prompt": question.prompt, "system_prompt": question.system_prompt})
     with window.recording("ask", model) as entry:
-        entry.saving = savings.Saving(spent_output=call)
         try:
             reply = await window.dispatcher.complete(model, request, listener)
         except PromptTooLongError as error:
@@ -89,9 +87,9 @@ async def ask(window: Window, question: Question, listener: Listener) -> Answer:
         if not reply.answer:
             raise _no_answer(model.name, question, reply)
         answer = Answer(question, entry.id, model.name, reply)
-        # Claude is spared composing the answer, but pays to read it and to write it out again.
-        written = savings.tokens(reply.answer)
-        entry.saving = savings.Saving(0, written, savings.tokens(answer.text), call + written)
+        entry.reply = savings.tokens(answer.text)
+        if question.has_files:  # The answer itself earns nothing: Claude writes it out again.
+            entry.credit = savings.for_attached(question.attached)
         return answer
 
 

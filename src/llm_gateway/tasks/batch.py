@@ -4,7 +4,6 @@ import asyncio
 import shlex
 import time
 from contextlib import ExitStack, suppress
-from dataclasses import replace
 from io import BufferedReader
 
 from ..batch.generation import Extraction, FreeText, GeneratedLabel
@@ -49,7 +48,6 @@ async def batch(
     site = Site(order, model, guard, state_dir, progress)
     output = site.output()
     with window.recording("batch", model) as entry, ExitStack() as files:
-        entry.saving = savings.Saving(spent_output=savings.call_tokens(vars(order)))
         await progress.in_thread(lambda: tidy(state_dir))
         store = files.enter_context(open_store(state_dir, output, order.output_path))
         plan = await progress.in_thread(lambda: Plan(site, store, stdin, files))
@@ -57,6 +55,7 @@ async def batch(
         prefix = Prefix(window.dispatcher, model, entry.usage)
         method = _method(job, window, model, prefix, progress)
         if earlier := await progress.in_thread(lambda: plan.begin(method, output)):
+            entry.reply, entry.remark = savings.tokens(earlier.text), "repeat, no credit"
             return earlier
 
         runner = Runner(store, source.total, progress)
@@ -75,12 +74,11 @@ async def batch(
         if is_whole:
             result = Output(output, source, method.columns, is_labelled=bool(job.labels), progress=progress)
             result.grounding = Grounding(job.schema) if job.schema else None
-            read, written = await progress.in_thread(lambda: _write(result, runner, store, summary))
-            entry.saving = replace(entry.saving, spared_input=read, spared_output=written)
+            entry.credit = await progress.in_thread(lambda: _write(result, runner, store, summary, job))
         else:
             summary.done = runner.done
             summary.command = shlex.join([*command(), "batch", "--resume", "-o", str(output)])
-        entry.saving = replace(entry.saving, spent_input=savings.tokens(summary.text))
+        entry.reply = savings.tokens(summary.text)
         return summary
 
 
@@ -92,14 +90,14 @@ def interrupted(window: Window, output_path: str, guard: Guard) -> Order:
         return Order(**store.order)
 
 
-def _write(result: Output, runner: Runner, store: Store, summary: Summary) -> tuple[int, int]:
-    """The tokens that Claude was spared reading and writing. Rows that an earlier output had were credited then."""
-    before = store.written
-    if before and runner.fresh < summary.total:
+def _write(result: Output, runner: Runner, store: Store, summary: Summary, job: Job) -> savings.Credit:
+    """Also what that spares Claude, which would have read the rows and written their results."""
+    if store.written and runner.fresh < summary.total:
         summary.notes.append(f"New rows: {runner.fresh:,}. The others were kept from before.")
     result.write(runner, store, summary)
-    share = min(1, max(summary.done - before, runner.fresh) / max(1, summary.done))
-    return savings.tokens_in(round(result.bytes_read * share)), savings.tokens_in(round(result.bytes_written * share))
+    # A trial, a reworded instruction and a restart are all the same job, which Claude would have done once.
+    same = ("batch", next(iter(result.source.texts()), ""), sorted(job.labels), list(result.columns))
+    return savings.by_hand(2, result.bytes_read, result.bytes_written, same) if result.bytes_read else savings.Credit()
 
 
 def _seconds_left(summary: Summary, runner: Runner, progress: Progress, *, is_whole: bool) -> float | None:

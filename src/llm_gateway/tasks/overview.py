@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import IO
 
-from ..evidence import loading, report
+from ..evidence import baseline, loading, report
 from ..evidence.overview.survey import survey
 from ..files.guard import Guard
 from ..files.sources import located
@@ -31,19 +31,16 @@ async def overview(
     stdin: IO[bytes] | None = None,
 ) -> Overview:
     check_scope(paths, max_chars)
-    call = savings.call_tokens({"paths": paths})
     with window.recording("read", None) as entry:
-        entry.saving = savings.Saving(spent_output=call)
-        result, size = await progress.in_thread(lambda: _made(entry.id, paths, max_chars, guard, progress, stdin))
-        spared = savings.tokens_in(min(size, savings.MOST_READ_BYTES))
-        entry.saving = savings.Saving(spared, 0, savings.tokens(result.text), call)
+        result, credit = await progress.in_thread(lambda: _made(entry.id, paths, max_chars, guard, progress, stdin))
+        entry.reply, entry.credit, entry.remark = savings.tokens(result.text), credit, "overview"
         return result
 
 
 def _made(
     request_id: str, paths: Sequence[str], max_chars: int, guard: Guard, progress: Progress, stdin: IO[bytes] | None
-) -> tuple[Overview, int]:
-    """Also the size of the input."""
+) -> tuple[Overview, savings.Credit]:
+    """Also what it spares Claude."""
     with located(paths, guard, stdin, loading.MAX_BYTES) as (sources, skipped):
         corpus = loading.fill(sources, skipped, progress)
         room = min(400, max_chars // 6)
@@ -51,4 +48,5 @@ def _made(
         coverage = f"[Coverage: {report.scanned(corpus)}{left_out} | id {request_id}]"
         text = survey(corpus, max_chars - len(coverage) - 2, dict(sources), progress)
     refusals = {refusal.name: refusal.reason for refusal in skipped}
-    return Overview(request_id, coverage, refusals, f"{text}\n{coverage}".removeprefix("\n")), corpus.size
+    result = Overview(request_id, coverage, refusals, f"{text}\n{coverage}".removeprefix("\n"))
+    return result, baseline.for_overview(corpus)

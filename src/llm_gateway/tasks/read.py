@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from typing import IO
 
 from ..errors import FileRefusedError, GatewayError, UsageError
-from ..evidence import clean, finding, loading, report, runs
+from ..evidence import baseline, clean, finding, loading, report, runs
 from ..evidence.citations import Cited, Span
 from ..evidence.corpus import Corpus
 from ..evidence.intent import Intent
 from ..files.guard import Guard
 from ..inference import embeddings
-from ..ledger import Entry, savings
+from ..ledger import savings
+from ..ledger.records import Entry
 from ..models.model import Model
 from ..progress import Progress
 from .window import Window
@@ -59,9 +60,7 @@ async def read(
     window: Window, query: Query, guard: Guard, progress: Progress, stdin: IO[bytes] | None = None
 ) -> Result:
     model = window.model(query.model) if query.thorough else None
-    call = savings.call_tokens({"question": query.question, "paths": query.paths})
     with window.recording("read", model) as entry:
-        entry.saving = savings.Saving(spent_output=call)
         loader = ThreadPoolExecutor(1)
         embedder = loader.submit(embeddings.load, window.settings)  # While the files are read.
         loader.shutdown(wait=False)
@@ -70,8 +69,11 @@ async def read(
         )
         job = _Job(query, corpus, skipped, entry, progress)
         result = job.whole() or await job.search(window, model, embedder.result)
-        spared = savings.tokens_in(min(corpus.size, savings.MOST_READ_BYTES))
-        entry.saving = savings.Saving(spared, 0, savings.tokens(result.text), call)
+        entry.reply = savings.tokens(result.text)
+        if credit := baseline.for_question(corpus, query.question, result.evidence):
+            entry.credit = credit
+        else:
+            entry.remark = "miss, no credit"
         return result
 
 

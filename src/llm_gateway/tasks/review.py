@@ -1,7 +1,8 @@
 """Records Claude's fact-check of an answer."""
 
 from ..errors import UsageError
-from ..ledger import Review, queries, savings
+from ..ledger import queries
+from ..ledger.records import Review
 from .window import Window
 
 _MOST_ERRORS = 10_000
@@ -14,7 +15,6 @@ async def review(
     savings_pct: float | None,
     request_id: str | None,
 ) -> str:
-    call = savings.call_tokens({"had_errors": had_errors, "error_count": error_count, "request_id": request_id})
     if error_count is None:
         error_count = int(had_errors)
     if savings_pct is None:
@@ -34,6 +34,5 @@ async def review(
     text = (
         f"Review recorded for {reviewed}." if reviewed else "Review recorded, with no unreviewed answer to tie it to."
     )
-    cost = savings.Saving(spent_input=savings.tokens(text), spent_output=call)
-    window.ledger.record(Review(window.id, reviewed, model, had_errors, error_count, savings_pct, cost))
+    window.ledger.record(Review(window.id, reviewed, model, had_errors, error_count, savings_pct))
     return text

@@ -1,13 +1,16 @@
 """Runs a command, and prints a digest in place of long output."""
 
+import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO, Protocol
 
+from ..claude import caller
 from ..errors import UsageError
+from ..settings import load
 from ..shell.capture import Capture
 from ..shell.child import Child, holding_signals, shell_status
-from . import digesting
+from . import digesting, tally
 
 
 class Watcher(Protocol):
@@ -39,9 +42,10 @@ def run(command: Sequence[str], max_chars: int, sink: IO[bytes] | None, watcher:
             code = Child(command, capture.inlet, mask).wait()
     finally:
         watcher.finish()
-    text = None
+    text, line, replaced = None, shlex.join(command), 0
     try:
         if capture.held is not None:
+            replaced = tally.seen(line, shell_status(code), capture.held)
             text = digesting.condensed(capture.held, shell_status(code), max_chars)
     except (Exception, KeyboardInterrupt) as error:  # noqa: BLE001 - Whatever stops the digest, the output must arrive.
         explain(f"no digest could be made ({str(error) or type(error).__name__})")
@@ -52,6 +56,8 @@ def run(command: Sequence[str], max_chars: int, sink: IO[bytes] | None, watcher:
             else:
                 sink.write(text.encode(errors="replace"))
                 sink.flush()
+                if caller.is_claude() and not caller.is_output_diverted():
+                    tally.digest(load().state_dir, line, replaced, text, typed="llm-gateway run -- ")
             capture.hand_over()
     except OSError as error:
         watcher.note(f"The output could not be printed: {error.strerror}")

@@ -3,11 +3,18 @@
 import sqlite3
 from dataclasses import dataclass
 
-from ..ledger import Totals, queries
+from ..ledger import queries
+from ..ledger.records import NO_MODEL, RecentCall, Totals
 from ..ledger.savings import OUTPUT_WEIGHT
 from .window import Window
 
-UNIT = f"Savings are estimates in input tokens; an output token counts as {OUTPUT_WEIGHT}."
+UNIT = (
+    f"Savings are in input tokens; an output token counts as {OUTPUT_WEIGHT}. Measured: the output that digests "
+    "replaced, less all costs. Estimated: what Claude would have spent on the other jobs."
+)
+
+_RECENT, _RECENT_FOR_CLAUDE = 20, 5
+_ASKERS = {"claude": "Claude", "person": "you", "unknown": "unknown"}
 
 
 @dataclass(frozen=True)
@@ -17,42 +24,71 @@ class Stats:
     tools: dict[str, Totals]
     models: dict[str, Totals]
     days: dict[str, Totals]
+    recent: list[RecentCall]
+    """Newest first."""
 
     @property
     def text(self) -> str:
-        lines = [f"This window: {summary(self.window)}", f"All time: {summary(self.all_time)}"]
-        if self.tools:
-            nets = (f"{tool} {totals.net_saving:+,} ({totals.requests})" for tool, totals in self.tools.items())
-            rates = (f"{model} {error_rate(totals)}" for model, totals in self.models.items())
-            lines += [
-                f"Net saving by tool (requests): {', '.join(nets)}",
-                f"Error rate: {', '.join(rates)}",
-                UNIT,
-            ]
+        """For Claude, which pays to read it."""
+        lines = [
+            f"This window: {use(self.window)}; {saving(self.window)}",
+            f"All time: {use(self.all_time)}; {saving(self.all_time)}",
+        ]
+        if self.recent:
+            nets = (f"{tool} {totals.net_saving:+,}" for tool, totals in self.tools.items())
+            calls = "; ".join(map(_in_brief, self.recent[:_RECENT_FOR_CLAUDE]))
+            rates = [f"{model} {error_rate(each)}" for model, each in self.models.items() if model != NO_MODEL]
+            lines += [f"Net by tool: {', '.join(nets)}", f"Latest first: {calls}"]
+            lines += [f"Error rate: {', '.join(rates)}"] * bool(rates)
+            lines.append(UNIT)
         return "\n".join(lines)
 
 
 async def stats(window: Window) -> Stats:
     def read(database: sqlite3.Connection) -> Stats:
         return Stats(
-            window=queries.totals(database, "all", window.id).get("", queries.NOTHING),
-            all_time=queries.totals(database, "all").get("", queries.NOTHING),
+            window=queries.totals(database, "all", window.id).get("", Totals()),
+            all_time=queries.totals(database, "all").get("", Totals()),
             tools=queries.totals(database, "tool"),
             models=queries.totals(database, "model"),
             days=queries.totals(database, "day"),
+            recent=queries.recent(database, _RECENT),
         )
 
     return await window.ledger.query(read)
 
 
-def summary(totals: Totals) -> str:
-    failed = f" ({totals.failed} failed)" if totals.failed else ""
+def use(totals: Totals) -> str:
+    kinds = {
+        "failed": totals.failed,
+        "yours, which save nothing": totals.by_person,
+        "from an earlier version, left out of the savings": totals.requests - totals.by_claude - totals.by_person,
+    }
+    among = "; ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count)
     return (
-        f"{totals.requests} requests{failed}, {totals.prompt_tokens:,}+{totals.completion_tokens:,} tokens, "
-        f"{totals.tokens_per_second:.0f} tok/s, {totals.wall_seconds:.1f} s; {totals.reviews} reviews, "
-        f"error rate {error_rate(totals)}; estimated net saving {totals.net_saving:+,} tokens"
+        f"{totals.requests:,} request{'s' * (totals.requests != 1)}{among and f' ({among})'}, "
+        f"{totals.prompt_tokens:,}+{totals.completion_tokens:,} local tokens, {totals.tokens_per_second:.0f} tok/s, "
+        f"{totals.wall_seconds:.1f} s, error rate {error_rate(totals)}"
     )
+
+
+def saving(totals: Totals) -> str:
+    parts = f"measured {totals.measured_saving:+,}, estimated {totals.estimated_saving:+,}"
+    return f"net saving {totals.net_saving:+,} tokens ({parts})"
 
 
 def error_rate(totals: Totals) -> str:
     return "unreviewed" if totals.error_rate is None else f"{totals.error_rate:.0%} of {totals.reviews}"
+
+
+def asker(call: RecentCall) -> str:
+    return _ASKERS[call.asker]
+
+
+def note(call: RecentCall) -> str:
+    return "failed" if call.failed else call.remark
+
+
+def _in_brief(call: RecentCall) -> str:
+    details = filter(None, [asker(call), "estimate" if call.estimated_saving else "", note(call)])
+    return f"{call.tool} {call.net_saving:+,} ({', '.join(details)})"

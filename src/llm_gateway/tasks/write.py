@@ -39,9 +39,7 @@ async def write(
     if isinstance(model, LocalModel):
         model.check()
     output = _free_place(name, guard)
-    call = savings.call_tokens(vars(commission))
     with window.recording("write", model) as entry:
-        entry.saving = savings.Saving(spent_output=call)
         given = await progress.in_thread(lambda: _read(commission, model, guard, stdin, progress))
         files = [Part(each, 1, text) for each, text in given.texts.items()]
         place = _progress_file(window.settings.state_dir, output, commission, model)
@@ -63,8 +61,8 @@ async def write(
             warnings=await progress.in_thread(lambda: receipt.warnings(draft, name, [file.text for file in files])),
             notes=[*given.notes, *receipt.notes(draft, author.resumed)],
         )
-        read = sum(savings.tokens(file.text) for file in files)
-        entry.saving = savings.Saving(read, savings.tokens_in(len(data)), savings.tokens(result.text), call)
+        entry.reply = savings.tokens(result.text)
+        entry.credit = savings.for_writing(commission.instruction, [file.text for file in files], draft.text)
         return result
 
 

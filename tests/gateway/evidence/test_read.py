@@ -8,7 +8,6 @@ import pytest
 
 from llm_gateway.errors import GatewayError, TooLargeError, UsageError
 from llm_gateway.evidence import loading
-from llm_gateway.tasks.stats import stats
 
 NOISE = [f"2026-01-02T10:00:{n % 60:02}Z INFO request {n} served by node {n % 7}" for n in range(3000)]
 NEEDLE = "the zebrafish tank is at 24 degrees"
@@ -132,12 +131,6 @@ async def test_evidence_arrives_even_if_the_model_that_thorough_needs_is_broken(
     result = await fake.read("zebrafish?", "a.log", thorough=True)
     assert (1501, NEEDLE) in cited(result)
     assert "thorough failed" in result.coverage
-
-
-async def test_the_ledger_credits_no_more_than_claude_would_have_read(fake):
-    fake.write("a.log", planted() * 20)
-    await fake.read("zebrafish?", "a.log", window=(window := fake.window()))
-    assert 0 < (await stats(window)).tools["read"].net_saving < 25_000
 
 
 async def test_input_past_the_limit_is_refused_even_when_packed(fake, monkeypatch):

@@ -6,17 +6,27 @@ import pytest
 
 from llm_gateway.errors import GatewayError, UsageError
 from llm_gateway.ledger import savings
-from llm_gateway.ledger.savings import Saving
+from llm_gateway.ledger.savings import Credit
+from llm_gateway.ledger.schema import MIGRATIONS
+from llm_gateway.storage.migrations import migrate
 from llm_gateway.tasks.review import review
 from llm_gateway.tasks.stats import stats
 
 FORMATS = sorted((Path(__file__).parent / "ledgers").glob("*.sql"))
 
 
-def record(window, saving=None):
+def record(window, credit=None, call=0):
     with window.recording("ask", window.model("tiny")) as entry:
-        entry.saving = saving or Saving()
+        entry.credit, entry.call = credit or Credit(), call
     return entry.id
+
+
+def with_ledger(world, dump):
+    window = world.window()
+    world.state.mkdir()
+    with closing(sqlite3.connect(window.ledger.path)) as database:
+        database.executescript(dump.read_text())
+    return window
 
 
 async def test_a_review_takes_the_windows_latest_unreviewed_answer(world):
@@ -32,10 +42,11 @@ async def test_a_review_takes_the_windows_latest_unreviewed_answer(world):
 
 async def test_a_review_scales_the_credit_and_a_second_one_replaces_it(world):
     window = world.window()
-    request = record(window, Saving(spared_input=10_000, spent_output=10))
+    request = record(window, Credit(read=10_000), call=10)
     assert (await stats(window)).all_time.net_saving == 10_000 - 10 * savings.OUTPUT_WEIGHT
     await review(window, True, None, None, request)
-    assert 2500 < (await stats(window)).all_time.net_saving < 2950
+    totals = (await stats(window)).all_time
+    assert (totals.measured_saving, totals.estimated_saving, totals.net_saving) == (-50, 3000, 2950)
     await review(window, True, 2, 0, request)
     totals = (await stats(window)).all_time
     assert (totals.net_saving < 0, totals.reviews, totals.errors) == (True, 1, 2)
@@ -66,13 +77,29 @@ async def test_the_ledger_holds_no_text(fake):
 
 @pytest.mark.parametrize("dump", FORMATS, ids=lambda path: path.stem)
 async def test_every_released_format_opens_whole(world, dump):
-    window = world.window()
-    world.state.mkdir()
-    with closing(sqlite3.connect(window.ledger.path)) as database:
-        database.executescript(dump.read_text())
+    window = with_ledger(world, dump)
     record(window)
     totals = (await stats(window)).all_time
-    assert (totals.requests, totals.prompt_tokens, totals.reviews, totals.net_saving) == (2, 30, 1, 290)
+    assert (totals.requests, totals.prompt_tokens, totals.reviews, totals.old_estimate) == (2, 30, 1, 290)
+
+
+async def test_what_the_first_format_claimed_is_not_passed_off_as_a_saving(world):
+    window = with_ledger(world, FORMATS[0])
+    result = await stats(window)
+    assert (result.all_time.measured_saving, result.all_time.estimated_saving, result.all_time.net_saving) == (0, 0, 0)
+    assert [(call.asker, call.net_saving) for call in result.recent] == [("unknown", 0)]
+    assert "1 from an earlier version, left out of the savings" in result.text
+
+
+async def test_a_window_of_the_first_format_cannot_write_to_an_upgraded_ledger(world):
+    window = with_ledger(world, FORMATS[0])
+    before = await stats(window)
+    with closing(sqlite3.connect(window.ledger.path)) as database:
+        with pytest.raises(GatewayError, match="reconnect this window"):
+            migrate(database, MIGRATIONS[:1], "The ledger")
+        with pytest.raises(sqlite3.OperationalError):  # If it had checked the version just before the upgrade.
+            database.execute("INSERT INTO requests VALUES ('x', 0, 'w', 'read', 'none', 0, 0, 0, 0, 0, 0, 9, 9, 0, 0)")
+    assert await stats(window) == before
 
 
 async def test_a_newer_ledger_is_left_untouched(world):

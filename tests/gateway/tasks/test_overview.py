@@ -169,7 +169,7 @@ async def test_the_command_prints_json_and_is_entered_in_the_ledger(world):
     world.write("auth.log", LOG)
     result = json.loads(world.cli("overview", "auth.log", "--json").stdout)
     assert result["text"].endswith(f"id {result['request_id']}]")
-    assert (await stats(world.window())).tools["read"].net_saving > 0
+    assert (await stats(world.window())).tools["read"].by_person == 1
 
 
 @pytest.mark.parametrize("separator", ",;\t")
