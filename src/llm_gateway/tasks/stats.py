@@ -61,7 +61,7 @@ async def stats(window: Window) -> Stats:
 def use(totals: Totals) -> str:
     kinds = {
         "failed": totals.failed,
-        "yours, which save nothing": totals.by_person,
+        "by you and so saving nothing": totals.by_person,
         "from an earlier version, left out of the savings": totals.requests - totals.by_claude - totals.by_person,
     }
     among = "; ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count)
