@@ -3,6 +3,7 @@
 import asyncio
 import os
 import random
+import signal
 import socket
 import statistics
 import subprocess
@@ -56,6 +57,22 @@ async def call(session: Client, tool: str, **arguments: object) -> str:
 async def run(command: list, **options: object) -> None:
     if await (await asyncio.create_subprocess_exec(*command, **_QUIET, **options)).wait():
         raise RuntimeError(f"{command} failed")
+
+
+@asynccontextmanager
+async def started(command: list, output: Path) -> AsyncIterator[asyncio.subprocess.Process]:
+    """Prints to a new file, as under Claude Code. It leads a process group, which is killed if it is left running."""
+    output.unlink(missing_ok=True)
+    with output.open("ab") as file:
+        streams = {"stdin": subprocess.DEVNULL, "stdout": file, "stderr": file}
+        process = await asyncio.create_subprocess_exec(*command, **streams, start_new_session=True)
+    try:
+        yield process
+    finally:
+        if process.returncode is None:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            await process.wait()
 
 
 async def peak_memory(command: list) -> int:

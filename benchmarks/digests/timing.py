@@ -17,21 +17,24 @@ class Shell:
         self.home = home
         inherited = {name: value for name, value in os.environ.items() if name in ("PATH", "PYTHONPATH")}
         self.variables = inherited | {"HOME": str(home), "SHELL": "/bin/bash"}
-        subprocess.run([sys.executable, "-m", "llm_gateway", "condense", "on"], env=self.variables, check=True)
+        turn_on = [sys.executable, "-m", "llm_gateway", "condense", "on"]
+        subprocess.run(turn_on, env=self.variables, stdout=subprocess.DEVNULL, check=True)
         chosen = json.loads((home / ".claude/settings.json").read_text())
         self.prefix = chosen["env"]["CLAUDE_CODE_SHELL_PREFIX"]
         self.output = home / "tasks/1.output"
         self.output.parent.mkdir()
 
-    def run(self, command: str, *, prefixed: bool, under: tuple[str, ...] = ()) -> float:
+    def command(self, command: str, *, prefixed: bool) -> list[str]:
         """Claude Code starts a shell either way, and with a prefix that shell runs the prefix."""
         script = f"eval {shlex.quote(command)} < /dev/null && pwd -P >| {self.home}/cwd"
-        if prefixed:
-            script = shlex.join([self.prefix, script])
+        return ["bash", "-c", shlex.join([self.prefix, script]) if prefixed else script]
+
+    def run(self, command: str, *, prefixed: bool, under: tuple[str, ...] = ()) -> float:
+        words = [*under, *self.command(command, prefixed=prefixed)]
         self.output.unlink(missing_ok=True)
         with self.output.open("ab") as file:
             started = time.perf_counter()
-            subprocess.call([*under, "bash", "-c", script], env=self.variables, stdout=file, stderr=file)
+            subprocess.call(words, env=self.variables, stdout=file, stderr=file)
             return time.perf_counter() - started
 
     def added_ms(self, command: str, rounds: int) -> str:
@@ -40,10 +43,10 @@ class Shell:
         typical, best = median(prefixed) - median(bare), min(prefixed) - min(bare)
         return f"+{typical * 1000:.1f} ms (between the fastest of each: +{best * 1000:.1f} ms)"
 
-    def failure(self, sample: bytes, size: int) -> str:
-        """A command that prints `size` bytes and fails."""
+    def failure(self, sample: bytes, size: int | None = None) -> str:
+        """A command that prints the sample, or `size` bytes of it over and over, and fails."""
         path = self.home / "log"
-        path.write_bytes((sample * (size // len(sample) + 1))[:size])
+        path.write_bytes((sample * (size // len(sample) + 1))[:size] if size else sample)
         (program := self.home / "pytest").write_text(f"#!/bin/sh\ncat {path}\nexit 1\n")
         program.chmod(0o700)
         return str(program)

@@ -15,3 +15,4 @@ def test_a_short_seeded_soak_is_clean(real, monkeypatch):
     report = json.loads(result.stdout)
     assert report["faults"]
     assert report["answered"] > 40
+    assert all(report["chores"][kind]["finished"] for kind in ("digest", "batch", "write")), report["chores"]

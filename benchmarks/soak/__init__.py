@@ -1,0 +1,1 @@
+"""Whether the gateway stays right while its processes are killed and frozen."""
