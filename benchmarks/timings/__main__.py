@@ -140,8 +140,9 @@ def _move_into(folder: Path) -> None:
 async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=JOBS, default=list(JOBS), metavar="NAME", help=", ".join(JOBS))
-    parser.add_argument("--busy", action="store_true", help="keep one core busy meanwhile, as a build would")
-    parser.add_argument("--cpu", action="store_true", help="give the CPU time of the command or window instead")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--busy", action="store_true", help="keep one core busy meanwhile, as a build would")
+    mode.add_argument("--cpu", action="store_true", help="give the CPU time of the command or window instead")
     parser.add_argument("--seconds", type=float, default=400, help="for the whole run, shared out as deadlines")
     options = parser.parse_args()
     async with rig.isolated() as folder:
