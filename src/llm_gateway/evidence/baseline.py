@@ -1,20 +1,21 @@
 """What a competent Claude would have spent on the same files with its own tools. The ledger credits no more."""
 
-import heapq
 from collections.abc import Sequence
 from pathlib import PurePath
 
+from ..documents.passages import Kind
 from ..ledger.savings import Credit, by_hand
 from . import clean
 from .citations import Cited
 from .corpus import Corpus
 from .intent import Intent
 from .language import language_of
+from .passages import kinds_of
 from .terms import Terms
 
-_GREP_WORDS = 2  # The rarest, as in `grep -rniE 'one|other'`.
-_GREP_LINES = 50  # As in `| head -50`. That keeps it within what Claude Code shows of a command.
-_LOOK_LINES = 60  # Around the best match: a function, a stack trace or a section.
+_GREP_LINES = 20  # As in `| head -20`. That keeps it within what Claude Code shows of a command.
+_CONTEXT_LINES = 10  # As in `grep -C5`, which shows a definition, a paragraph or an entry in the same call.
+_LOOK_LINES = 60  # Code that was not found by its name has to be read, with a second call.
 _SKIM_LINES = 100  # As in `head -50` and `tail -50`.
 _LINE_WIDTH = 500  # Claude Code's own search prints no longer line.
 _NUMBER_WIDTH = 6
@@ -28,11 +29,15 @@ def for_question(corpus: Corpus, question: str, evidence: Sequence[Cited]) -> Cr
     shown = clean.folded("\n".join(f"{each.within or ''}\n{each.text}" for each in evidence))
     failure = [word for word in _FAILURE_WORDS if intent.names_failure and word in shown]
     subject = intent.subject_in_a_run if failure else intent.subject
-    asked = sorted(set(Terms(subject, language_of(question, "")).roots))
+    terms = Terms(subject, language_of(question, ""))
+    asked = sorted(set(terms.roots))
     found = [word for word in asked if word in shown]
     if not (found or failure) or 2 * len(found + failure) < len(asked):
         return None
-    return _credit(corpus, 2, _grep(corpus, found or failure) + _lines(corpus, _LOOK_LINES), [*asked, *failure])
+    best = next((file for file in corpus.files if file.name == evidence[0].path), corpus.files[0])
+    is_read = not terms.names and Kind.CODE in kinds_of(corpus.only([best])).values()
+    look = _lines(corpus, _LOOK_LINES if is_read else _CONTEXT_LINES)
+    return _credit(corpus, 1 + is_read, _grep(corpus, found or failure) + look, [*asked, *failure])
 
 
 def for_overview(corpus: Corpus) -> Credit:
@@ -51,15 +56,15 @@ def _credit(corpus: Corpus, calls: int, read: float, words: list[str]) -> Credit
 
 
 def _grep(corpus: Corpus, words: Sequence[str]) -> float:
+    """The size of what a search for the rarest of the words prints."""
     pages = corpus.pages[:: len(corpus.pages) // _SAMPLED_PAGES + 1]
     texts = [clean.folded(page.text) for page in pages]
-    rarest = heapq.nsmallest(_GREP_WORDS, words, key=lambda word: sum(text.count(word) for text in texts))
+    rarest = min(words, key=lambda word: sum(text.count(word) for text in texts))
     widths: list[int] = []
     for page, text in zip(pages, texts, strict=True):
-        if len(widths) < _GREP_LINES and (here := [word for word in rarest if word in text]):
+        if len(widths) < _GREP_LINES and rarest in text:
             place = _NUMBER_WIDTH + len(page.file.name) * (len(corpus.files) > 1)
-            lines = (line for line in text.split("\n") if any(map(line.__contains__, here)))
-            widths += (place + min(len(line), _LINE_WIDTH) for line in lines)
+            widths += (place + min(len(line), _LINE_WIDTH) for line in text.split("\n") if rarest in line)
     if not widths:  # The evidence shows that there is a match, though the sample has none.
         return _lines(corpus, 1)
     return sum(widths) / len(widths) * min(len(widths) * len(corpus.pages) / len(pages), _GREP_LINES)

@@ -29,10 +29,10 @@ class MeteredServer(StrictServer):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
-        if "definitions" not in self._charged:  # Claude Code loads them only when they are wanted.
-            tools = await self.list_tools()
-            definitions = [[self._full_name(tool), tool.description, tool.input_schema] for tool in tools]
-            self._charge_once("definitions", json.dumps(definitions, separators=(",", ":")))
+        if name not in self._charged:  # Claude Code loads a definition when Claude searches for the tool.
+            for tool in filter(lambda tool: tool.name == name, await self.list_tools()):
+                definition = [self._full_name(tool), tool.description, tool.input_schema]
+                self._charge_once(name, json.dumps(definition, separators=(",", ":")), search=self._full_name(tool))
         job = name.partition("_")[0]
         typed = json.dumps(arguments, ensure_ascii=False, separators=(",", ":"))
         with self._window.recording(job if job in _JOBS else OVERHEAD, None, typed) as entry:
@@ -46,8 +46,8 @@ class MeteredServer(StrictServer):
     def _full_name(self, tool: Tool) -> str:
         return f"mcp__{self.name}__{tool.name}"
 
-    def _charge_once(self, what: str, text: str) -> None:
+    def _charge_once(self, what: str, text: str, search: str = "") -> None:
         if what not in self._charged:
             self._charged.add(what)
-            with self._window.recording(OVERHEAD, None) as entry:
+            with self._window.recording(OVERHEAD, None, search) as entry:
                 entry.reply, entry.remark = savings.tokens(text), what

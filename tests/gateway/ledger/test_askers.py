@@ -51,7 +51,7 @@ def test_a_refused_piped_prompt_costs_only_the_command_and_its_error(fake, under
     assert -300 < call["net_saving"] < -100
 
 
-async def test_a_window_pays_for_the_instructions_and_once_for_the_definitions(world):
+async def test_a_window_pays_for_the_instructions_and_once_for_a_definition(world):
     async with world.mcp() as client:
 
         async def cost():
@@ -59,7 +59,7 @@ async def test_a_window_pays_for_the_instructions_and_once_for_the_definitions(w
             return -int(text.partition("net saving ")[2].split()[0].replace(",", ""))
 
         first, second = await cost(), await cost()
-    assert 800 < first < 2000
+    assert 500 < first < 1200
     assert 100 < second - first < 400  # The call before it, and its result.
     assert report(world)["all_time"]["requests"] == 0
 

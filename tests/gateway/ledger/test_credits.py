@@ -24,7 +24,7 @@ async def test_a_read_earns_a_grep_and_a_look_however_large_the_file(world):
     world.write("small.log", log(1000))
     world.write("large.log", log(60_000))
     small, large = [await read(world, "How warm is the zebrafish tank?", name) for name in ("small.log", "large.log")]
-    assert 500 < small.estimated_saving < 1500
+    assert 250 < small.estimated_saving < 500
     assert large.estimated_saving == pytest.approx(small.estimated_saving, rel=0.25)
 
 
@@ -49,6 +49,13 @@ async def test_the_same_question_earns_again_only_once_the_file_has_changed(worl
     world.write("a.log", log(1100))
     assert (await read(world, "zebrafish tank", "a.log")).estimated_saving > 0
     assert b"zebra" not in world.window().ledger.path.read_bytes()
+
+
+async def test_code_that_has_to_be_found_without_a_name_earns_a_second_call(world):
+    functions = (f"def step_{n}(rows):\n    return rows[{n}]\n\n" for n in range(200))
+    world.write("a.py", "".join(functions) + "def feed_zebrafish(tank):\n    return tank.fill()\n")
+    named, vague = [await read(world, each, "a.py") for each in ("feed_zebrafish", "Who feeds the zebrafish?")]
+    assert 0 < 2 * named.estimated_saving < vague.estimated_saving
 
 
 async def test_a_document_earns_the_command_that_turns_it_into_text(world):
