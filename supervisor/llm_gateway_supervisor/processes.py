@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 import psutil
 
+_POLL_SECONDS = 0.005
+
 
 def is_alive(process: psutil.Process) -> bool:
     """A zombie is dead: in a container, nobody may ever reap it."""
@@ -16,8 +18,8 @@ def is_alive(process: psutil.Process) -> bool:
 
 
 async def wait_gone(processes: Sequence[psutil.Process], seconds: float) -> bool:
-    for _ in range(round(seconds * 200)):
+    for _ in range(round(seconds / _POLL_SECONDS)):
         if not any(map(is_alive, processes)):
             return True
-        await asyncio.sleep(0.005)
+        await asyncio.sleep(_POLL_SECONDS)
     return False

@@ -20,3 +20,4 @@ STALLED_BUSY = 600
 """A sidecar that computes for this long without advancing is stuck in a loop."""
 
 LONGEST_LOAD = 1800
+"""A load that takes longer is given up, however alive it looks."""

@@ -9,12 +9,12 @@ from itertools import takewhile
 from ..documents.tables.table import Row, Table, as_text, same
 from ..documents.tables.writing import unguarded
 from ..errors import UsageError
+from .mentions import MONTHS
 from .source import Source
 
 _NUMBER = re.compile(r"[+-]?\d{1,40}(?:[.,]\d{1,40})?(?:[eE][+-]?\d\d?)?")
 _DATE = re.compile(r"(\d{1,4})[-/. ](\d\d?)(?:[-/. ]|, )(\d{1,4})(?:[ t](\d\d?):(\d\d)(?::\d\d)?)?")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = re.compile(rf"\b({'|'.join(_MONTHS)})[a-z]*")
+_MONTH = re.compile(rf"\b({'|'.join(MONTHS)})[a-z]*")
 _SHORTENED_FROM = 1e11  # Excel saves a longer number to CSV with six digits.
 
 
@@ -67,7 +67,7 @@ def unformatted(value: object) -> str:
     if _NUMBER.fullmatch(text):
         number = float(text.replace(",", "."))
         return f"{number:.{6 if abs(number) >= _SHORTENED_FROM else 15}g}"
-    if date := _DATE.fullmatch(_MONTH.sub(lambda month: str(_MONTHS.index(month[1]) + 1), text.lower())):
+    if date := _DATE.fullmatch(_MONTH.sub(lambda month: str(MONTHS.index(month[1]) + 1), text.lower())):
         day, time = date.groups()[:3], date.groups("0")[3:]
         return str([*sorted(int(part) % 100 for part in day), *map(int, time)])
     return text.lower() if text.lower() in ("true", "false") else text

@@ -45,7 +45,7 @@ class FreeText:
             await self._dispatcher.run(self._model, 0, self._find_prefix, self._listener, bulk=True)
         return self._model.slots
 
-    async def do(self, text: str, finding: None = None) -> Outcome:
+    async def do(self, text: str) -> Outcome:
         await self._prefix.keep()
         reply = await self._dispatcher.complete(self._model, self._request(text), self._listener)
         self._prefix.count(reply.usage)
@@ -120,10 +120,16 @@ class GeneratedLabel(Extraction):
         outcome = super()._outcome(reply)
         if outcome.error:
             return outcome
-        value = re.search(r':\s*"(.*)"', "".join(token for token, _ in reply.logprobs), re.DOTALL)
-        total, position = 0.0, 0
-        for token, logprob in reply.logprobs if value else ():
-            if value and position < value.end(1) and position + len(token) > value.start(1):
-                total += logprob
-            position += len(token)
-        return Outcome({"label": outcome.fields["label"], "confidence": round(math.exp(total), 4) if value else None})
+        return Outcome({"label": outcome.fields["label"], "confidence": _confidence(reply.logprobs)})
+
+
+def _confidence(logprobs: Sequence[tuple[str, float]]) -> float | None:
+    """The probability of the tokens that spell the label in `{"label": "…"}`. None if the server gives none."""
+    if not (label := re.search(r':\s*"(.*)"', "".join(token for token, _ in logprobs), re.DOTALL)):
+        return None
+    total, position = 0.0, 0
+    for token, logprob in logprobs:
+        if position < label.end(1) and position + len(token) > label.start(1):
+            total += logprob
+        position += len(token)
+    return round(math.exp(total), 4)

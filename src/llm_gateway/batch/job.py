@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Protocol
 
 HARMLESS_ROW = "."
 """If the engine cannot do this one, no row is to blame."""
@@ -42,8 +42,7 @@ class Method(Protocol):
     async def prepare(self, total: int) -> int:
         """How many rows to do at once. Raises if no row could be done."""
 
-    async def do(self, text: str, finding: Any = None) -> Outcome:
-        """`finding` is work on this row that stored progress already holds."""
+    async def do(self, text: str) -> Outcome: ...
 
 
 def in_words(label: str) -> str:

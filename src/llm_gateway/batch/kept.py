@@ -24,7 +24,8 @@ MIGRATIONS = (
 KEPT_DAYS = 30
 
 Kind = Literal["outcome", "answer", "audit", "survey"]
-"""A row's result; the chat model's answer, which the shortcut may yet overrule; the audits' counts; a row's scores."""
+"""An outcome is a row's result, and an answer is the chat model's, which the shortcut may yet overrule. An audit holds
+the shortcut's counts. A survey is only read: the first format kept some finished rows as their scores."""
 
 
 def key_of(text: str) -> bytes:

@@ -14,6 +14,7 @@ from ..inference.dispatch import Dispatcher
 from ..models.model import LocalModel
 from . import trie
 from .job import Example, Job, Outcome, in_words
+from .kept import Kept, key_of
 from .prefix import Prefix
 from .trie import Node
 
@@ -21,19 +22,20 @@ COLUMNS = ("label", "confidence")
 
 _MOST_LISTED = 4  # Beyond this, a list adds nothing to the examples, and every token of the prefix slows every row.
 _TAIL_TOKENS = 64
-_UNLISTED = 0.7  # A token that is not among the likeliest counts as half as likely as the last of them.
-
-Seen = dict[str, list[float]]
-"""A row's scores at each node asked so far, by the node's first label and depth."""
+# The engine lists only the likeliest tokens. Ours compete with their other spellings, and with words that are no label.
+_TOKENS_PER_BRANCH, _OTHER_TOKENS = 4, 20
+_UNLISTED = 0.7  # About log 2: a token that is not listed counts as half as likely as the last that is.
 
 
 class Labelling:
     columns: Sequence[str] = COLUMNS
 
-    def __init__(self, job: Job, dispatcher: Dispatcher, model: LocalModel, prefix: Prefix, listener: Listener) -> None:
+    def __init__(
+        self, job: Job, dispatcher: Dispatcher, model: LocalModel, prefix: Prefix, listener: Listener, kept: Kept
+    ) -> None:
         self._job, self._dispatcher, self._model, self._listener = job, dispatcher, model, listener
         self._scorer = logits.Scorer(dispatcher, model, prefix.count)
-        self._prefix = prefix
+        self._prefix, self._kept = prefix, kept
         self._root = Node((), ())
 
     async def prepare(self, total: int) -> int:
@@ -41,11 +43,13 @@ class Labelling:
         # Each slot has to read the prefix, which few rows don't repay.
         return 1 if total < self._prefix.tokens else self._model.slots
 
-    async def do(self, text: str, finding: Seen | None = None) -> Outcome:
-        line, seen = _one_line(text), finding or {}
+    async def do(self, text: str) -> Outcome:
+        line = _one_line(text)
+        # Progress in the first format may hold the row's scores at each node, by its first label and its depth.
+        stored: dict[str, list[float]] = self._kept.get("survey", key_of(text)) or {}
 
         async def scores(node: Node) -> list[float]:
-            return seen.get(_key(node)) or await self._ask(line, node)
+            return stored.get(f"{node.labels[0]}:{len(node.path)}") or await self._ask(line, node)
 
         label, confidence = await trie.likeliest(self._root, scores)
         return Outcome({"label": self._job.labels[label], "confidence": round(confidence, 4)})
@@ -53,7 +57,8 @@ class Labelling:
     async def _ask(self, line: str, node: Node) -> list[float]:
         await self._prefix.keep()
         bound = self._prefix.tokens + len(line.encode()) + len(node.path) + 2
-        prompt = logits.Prompt(self._prefix.text + line, node.path, bound, most=20 + 4 * len(node.children))
+        most = _OTHER_TOKENS + _TOKENS_PER_BRANCH * len(node.children)
+        prompt = logits.Prompt(self._prefix.text + line, node.path, bound, most)
         listed = await self._scorer.next_token(prompt)
         return [listed.get(token, min(listed.values()) - _UNLISTED) for token in node.next_tokens]
 
@@ -88,7 +93,3 @@ def _tail(label: str) -> str:
 def _one_line(text: str) -> str:
     """So that a row cannot pose as further examples."""
     return defuse(" ".join(text.split()))
-
-
-def _key(node: Node) -> str:
-    return f"{node.labels[0]}:{len(node.path)}"

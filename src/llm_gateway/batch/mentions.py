@@ -24,7 +24,7 @@ _UNITS = "zero one two three four five six seven eight nine ten eleven twelve th
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _NUMBER_WORDS = {word: n for n, word in enumerate(f"{_UNITS} seventeen eighteen nineteen".split())}
 _NUMBER_WORDS |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)} | {"dozen": 12}
-_MONTHS = "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"
+MONTHS = "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"
 _CURRENCIES = {
     "usd": r"\$|dollar",
     "cad": r"\$|dollar",
@@ -69,7 +69,7 @@ class Mentions:
         return start >= 0
 
     def _has_date(self, year: int, month: int, day: int) -> bool:
-        named = {_MONTHS.index(token[:3]) + 1 for token in self._tokens if token[:3] in _MONTHS}
+        named = {MONTHS.index(token[:3]) + 1 for token in self._tokens if token[:3] in MONTHS}
         is_in_another_language = not named and re.search(rf"(?<!\d)0?{day}\W+[^\W\d]{{2}}", self._text)
         has_month = month in self._wholes or month in named or bool(is_in_another_language)
         return has_month and day in self._wholes and not self._wholes.isdisjoint({year, year % 100})

@@ -16,6 +16,7 @@ _CHECKPOINT_OFFSET = 4
 _FILLER = 0  # Any token will do.
 _CHECKPOINT_COST = 64  # One request, and a copy of the slot's state, in tokens read.
 _SLACK = 2  # A row's start can merge with the prefix's last token.
+_TELLING_REQUESTS = 12  # The first request of each slot has to read the prefix, so fewer prove nothing.
 
 
 class Prefix:
@@ -31,7 +32,7 @@ class Prefix:
     @property
     def is_reread(self) -> bool:
         """For most rows, in spite of all."""
-        return self._requests >= 12 and self._misses > self._requests / 2
+        return self._requests >= _TELLING_REQUESTS and self._misses > self._requests / 2
 
     async def set(self, server: chat.Server, text: str) -> None:
         self.text, self.tokens = text, len(await chat.tokenize(server, text, is_start=True))

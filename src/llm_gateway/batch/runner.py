@@ -97,7 +97,7 @@ class Runner:
             self._store.put(kind, key, answer)
             return
         try:
-            self._store.put(kind, key, vars(await method.do(text, self._store.get("survey", key))))
+            self._store.put(kind, key, vars(await method.do(text)))
             self._failures_in_a_row = 0
         except PromptTooLongError as error:
             self._store.put(kind, key, vars(Outcome(error=f"too long: {error.brief}")))

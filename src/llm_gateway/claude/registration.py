@@ -15,7 +15,7 @@ from llm_gateway_supervisor.diagnosis import describe_exit
 from ..errors import GatewayError
 from ..settings import config_file
 from ..storage.atomic import replacing
-from .config import config_dir, read_json, registry_file
+from .config import read_json, registry_file, settings_file
 from .program import command
 
 NAME = "local-llm"
@@ -77,7 +77,7 @@ def any_of_ours() -> Registration | None:
 
 
 def has_plugin() -> bool:
-    plugins = read_json(config_dir() / "settings.json").get("enabledPlugins", {})
+    plugins = read_json(settings_file()).get("enabledPlugins", {})
     return any(enabled and name.partition("@")[0] == PLUGIN for name, enabled in plugins.items())
 
 

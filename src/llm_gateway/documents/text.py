@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import IO, Any, cast
 
 from ..errors import FileRefusedError, TooLargeError
-from ..files.secrets import is_private_key
+from ..files.secrets import KEY_SAMPLE, is_private_key
 from ..sizes import human
 from . import encoding
 
@@ -23,26 +23,43 @@ _EMPTY_BLOCK = bytes(_BLOCK)
 def as_text(file: IO[bytes], name: str, limit: int, *, newline: str, errors: str) -> Iterator[io.TextIOWrapper]:
     """Unpacked and decoded, without the NULs that it begins with. `limit` is in bytes, once unpacked."""
     size = file.seek(0, os.SEEK_END)
-    file.seek(0)
-    is_packed = file.read(2) == b"\x1f\x8b"
-    file.seek(0)
+    is_packed = is_gzip(file)
     source = cast(IO[bytes], gzip.GzipFile(fileobj=file)) if is_packed else file
-    try:
+    with refusing_damage(name):
         hole = _leading_nuls(source, name)
         aligned = hole - hole % 4  # The last of them may be part of a wide character.
         # This comes first, so that a video in a folder is skipped as binary, and not counted against the limit.
         wide = encoding.wide(_rest(source, aligned).read(_BLOCK), name)
         start = aligned if wide else hole
         sample = _telling_lines(_rest(source, start), name, limit, 0 if is_packed else size - start)
+    with io.TextIOWrapper(_rest(source, start), wide or encoding.narrow(sample, name), errors, newline) as text:
+        if is_private_key(text.read(KEY_SAMPLE)):
+            raise FileRefusedError(name, "a secret file", "It holds a private key.")
+        text.seek(0)
+        yield text
+
+
+def is_gzip(file: IO[bytes]) -> bool:
+    """Leaves the file at its start."""
+    file.seek(0)
+    magic = file.read(2)
+    file.seek(0)
+    return magic == b"\x1f\x8b"
+
+
+@contextmanager
+def refusing_damage(name: str) -> Iterator[None]:
+    """A file that cannot be read or unpacked is refused by itself, so that the others of a folder are still read."""
+    try:
+        yield
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise FileRefusedError(name, "a damaged archive", f"{error}.") from error
     except OSError as error:
         raise FileRefusedError(name, "unreadable", f"{error.strerror}.") from error
-    with io.TextIOWrapper(_rest(source, start), wide or encoding.narrow(sample, name), errors, newline) as text:
-        if is_private_key(text.read(2000)):
-            raise FileRefusedError(name, "a secret file", "It holds a private key.")
-        text.seek(0)
-        yield text
+
+
+def past_limit(name: str, limit: int) -> TooLargeError:
+    return TooLargeError(f"{name} takes the input past its limit of {human(limit)}.")
 
 
 class _Rest(io.RawIOBase):
@@ -89,7 +106,7 @@ def _telling_lines(source: IO[bytes], name: str, limit: int, known_size: int) ->
     while block := source.read(_BLOCK) + source.readline(_BLOCK):
         size += len(block)
         if max(size, known_size) > limit:
-            raise TooLargeError(f"{name} takes the input past its limit of {human(limit)}.")
+            raise past_limit(name, limit)
         if len(telling) < encoding.SAMPLE and not block.isascii():
             telling += b"\n".join(line for line in block.splitlines() if not line.isascii()) + b"\n"
     return telling

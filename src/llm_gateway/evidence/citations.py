@@ -1,6 +1,5 @@
 """Evidence as it is shown: copied from the files, with each line's number, within a number of characters."""
 
-import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -142,8 +141,6 @@ def _joined(parts: list[Span]) -> list[Span]:
 
 
 def _within(span: Span) -> str | None:
-    places = span.file.places or ()
-    index = bisect.bisect_right(places, span.number, key=lambda place: place[0])
-    place = [places[index - 1][1]] if index else []
-    labels = dict.fromkeys([*place, *span.title[-2:]])
-    return " > ".join(clean.excerpt(clean.one_line(label), _TITLE_WIDTH, None) for label in labels) or None
+    place = span.file.place_of(span.number)
+    labels = dict.fromkeys([*([place] if place else []), *span.title[-2:]])
+    return " > ".join(clean.shortened(label, _TITLE_WIDTH) for label in labels) or None

@@ -70,8 +70,12 @@ def unstamped(text: str) -> str:
 
 
 def timeless(text: str) -> str:
-    """Lines that are equal in this form are repeats."""
     return without_inner_stamps(unstamped(text), "")
+
+
+def repeat_key(text: str, *, with_times: bool) -> str:
+    """Equal for a log's entry and its repeats. Where times are asked for, a line at another time is no repeat."""
+    return (text if with_times else timeless(text)).strip()
 
 
 def without_inner_stamps(text: str, mark: str) -> str:
@@ -112,3 +116,8 @@ def excerpt(text: str, width: int, focus: int | None) -> str:
     room = width - len(head) - 2
     start = max(len(head), min(focus - room * 2 // 5, len(text) - room))
     return head + ELLIPSIS * (start > len(head)) + text[start : start + room] + ELLIPSIS * (start + room < len(text))
+
+
+def shortened(text: str, width: int) -> str:
+    """On one line, with its middle cut out if it is too long."""
+    return excerpt(one_line(text), width, None)

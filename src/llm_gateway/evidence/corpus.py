@@ -37,6 +37,11 @@ class File:
         """A name that tells how its text is written."""
         return self.name if self.places is None else f"{self.name}.md"
 
+    def place_of(self, line: int) -> str | None:
+        """The label of the page, cell or sheet that the line with this number is in."""
+        before = bisect.bisect_right(places := self.places or (), line, key=lambda place: place[0])
+        return places[before - 1][1] if before else None
+
 
 class Content(NamedTuple):
     numbers: Sequence[int]

@@ -52,7 +52,7 @@ def digest(output: IO[bytes], *, failed: bool, max_chars: int) -> Digest:
     sheet = Sheet(max_chars)
     closing = ""
     if corpus.lines:
-        quoter = _MaskingQuoter(max(_NARROWEST, min(FAILURE_WIDTH, max_chars // 4)), about_failure=True)
+        quoter = _MaskingQuoter(max(_NARROWEST, min(FAILURE_WIDTH, max_chars // 4)))
         writer = _Writer(corpus, sheet, quoter)
         closing = writer.failure() if failed else writer.success()
     return Digest(sheet.text(closing)[: max(0, max_chars)], corpus.lines, sheet.shown)
@@ -97,8 +97,7 @@ class _Writer:
         for cause in (*_kinds_first(errors)[:_MOST_ERRORS], *_kinds_first(warnings)[:_MOST_WARNINGS]):
             first = cause.failures[0]
             line = self._corpus.line(first.position)
-            places = [each for each in self._corpus.after(line, 1) if each.text.lstrip().startswith("-->")]
-            self._state(cause, first, [line, *places, *self._explanation.message(first)])
+            self._state(cause, first, [line, *self._arrow_below(line), *self._explanation.message(first)])
         if any(cause not in self._stated for cause in errors):
             return self._closing([*errors, *warnings], "error or warning", "errors and warnings")
         return self._closing(warnings, "kind of warning", "kinds of warning")
@@ -207,9 +206,13 @@ class _Writer:
             below = (clean.bare(mask(each.raw)).rstrip() for each in self._corpus.after(line, TITLE_LINES))
             name = name_of(failure.symptom, clean.bare(mask(line.raw)), below)
         elif failure.symptom.sign in _AT_A_PLACE:
-            arrows = (each for each in self._corpus.after(line, 1) if each.text.lstrip().startswith("-->"))
-            name = wording.place(mask(next(arrows, line).raw)).rpartition("/")[2]
-        return clean.excerpt(clean.one_line(name), _NAME_CHARS, None)
+            placed, *_ = *self._arrow_below(line), line
+            name = wording.place(mask(placed.raw)).rpartition("/")[2]
+        return clean.shortened(name, _NAME_CHARS)
+
+    def _arrow_below(self, line: Line) -> list[Line]:
+        """rustc and ruff give the place on a line of its own: `--> src/lib.rs:4:9`."""
+        return [each for each in self._corpus.after(line, 1) if each.text.lstrip().startswith("-->")]
 
 
 def _gist(cause: Cause) -> int:

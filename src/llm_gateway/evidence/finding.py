@@ -73,7 +73,7 @@ def find(
 
 
 def _account(searched: Retrieval, not_shown: int, picks_not_shown: int, width: int) -> str:
-    absent = clean.excerpt(clean.one_line(", ".join(searched.absent)), _NAMES_WIDTH, None)
+    absent = clean.shortened(", ".join(searched.absent), _NAMES_WIDTH)
     matches = "1 match" if not_shown == 1 else f"{not_shown:,} matches"
     notes = {
         f"{picks_not_shown:,} of its picks did not fit in max_chars": picks_not_shown,
@@ -126,5 +126,4 @@ class _Offers:
         """Only in a log does one line stand for its repeats. In code, each is a place of its own."""
         if self.kinds[span.file] is not Kind.LOG or span.is_cut_before or span.is_cut_after:
             return span
-        key = (span.text if self.intent.about_time else clean.timeless(span.text)).strip()
-        return span._replace(repeat_key=key)
+        return span._replace(repeat_key=clean.repeat_key(span.text, with_times=self.intent.about_time))

@@ -56,7 +56,7 @@ def _add(corpus: Corpus, name: str, file: IO[bytes], limit: int, progress: Progr
             corpus.add(name, decoded, progress)
         return
     if len(document.text) > limit:
-        raise TooLargeError(f"{name} takes the input past its limit of {human(limit)}.")
+        raise text.past_limit(name, limit)
     corpus.add(name, io.StringIO(document.text, newline="\n"), progress)
     corpus.files[-1].places = [(line, mask(label)) for line, label in document.places]
     corpus.notes += map(mask, document.notes)

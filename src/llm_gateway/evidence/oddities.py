@@ -6,6 +6,9 @@ from . import clean
 from .corpus import Corpus
 
 _MOST_SHAPES = 20_000
+_LINES_PER_SHAPE = 5  # With fewer, the text does not repeat itself, and no line stands out.
+_RARE = 3
+_MOST_LINES = 100
 
 
 def odd_lines(corpus: Corpus) -> list[int]:
@@ -16,8 +19,7 @@ def odd_lines(corpus: Corpus) -> list[int]:
         shapes = clean.shape(page.text).split("\n")
         counts.update(shapes)
         where.update(zip(shapes, range(page.start, page.start + len(shapes)), strict=True))
-        if len(counts) > min(_MOST_SHAPES, corpus.positions // 5):
+        if len(counts) > min(_MOST_SHAPES, corpus.positions // _LINES_PER_SHAPE):
             return []
-    return [
-        where[shape] for shape in sorted(counts, key=counts.__getitem__)[:100] if counts[shape] <= 3 and shape.strip()
-    ]
+    rarest = sorted(counts, key=counts.__getitem__)[:_MOST_LINES]
+    return [where[shape] for shape in rarest if counts[shape] <= _RARE and shape.strip()]

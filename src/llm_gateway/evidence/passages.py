@@ -14,7 +14,6 @@ from . import clean
 from .citations import Span
 from .corpus import Content, Corpus, File
 
-_START = 8000
 _SHORT_LINE = 160
 _SENTENCE = re.compile(r".{30,240}?(?:[.!?;。](?:\s+|$)|$)|.{1,240}(?:\s+|$)|.{1,240}")
 _UNIT = re.compile(r"\b(?:cell|row) \d+$")
@@ -86,7 +85,7 @@ class Candidate:
 def kinds_of(corpus: Corpus) -> dict[File, Kind]:
     """Of the files that are not empty."""
     first_pages = (page for page in corpus.pages if page.start == page.file.start)
-    return {page.file: passages.kind_of(page.file.text_name, page.text[:_START]) for page in first_pages}
+    return {page.file: passages.kind_of(page.file.text_name, page.text) for page in first_pages}
 
 
 def candidates(

@@ -12,6 +12,7 @@ from . import clean
 from .citations import Citations, Cited, Span
 from .corpus import Corpus
 
+_NAME_WIDTH = 60
 # The 10:00:00 of a timestamp is not like a citation.
 _LIKE_OUR_OWN = re.compile(r":\d+(?::(?!\d\d)|- )|^[ \t]*(?:\[Coverage|\[in |\[Nothing|\(occurs)", re.MULTILINE)
 
@@ -51,7 +52,7 @@ def skipped(refusals: Sequence[FileRefusedError], room: int) -> str:
     """Every reason with its count, and as many names as there is room for."""
     by_reason: defaultdict[str, list[str]] = defaultdict(list)
     for refusal in refusals:
-        by_reason[refusal.reason].append(clean.excerpt(clean.one_line(refusal.name), 60, None))
+        by_reason[refusal.reason].append(clean.shortened(refusal.name, _NAME_WIDTH))
 
     def listing(most: int) -> str:
         def names(all_names: list[str]) -> str:

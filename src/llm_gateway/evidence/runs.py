@@ -57,7 +57,7 @@ def explain(run: Run, matches: Sequence[tuple[Span, float]], budget: int, *, wit
     found = list(Explanation(run.corpus, run.census).exhibits())
     for span, relevance in matches[:_GROWN]:
         found += _around(run.corpus, _line_of(run.corpus, files[span.file.name], span), relevance, span)
-    quoter = Quoter(min(FAILURE_WIDTH, budget // 2), about_failure=True, about_time=with_times)
+    quoter = Quoter(min(FAILURE_WIDTH, budget // 2), about_time=with_times)
     choices, size = [], 0
     for choice in Ranking(found, quoter, budget):
         choices.append(choice)
@@ -68,7 +68,8 @@ def explain(run: Run, matches: Sequence[tuple[Span, float]], budget: int, *, wit
     folded: set[tuple[File, str | None]] = set()
     for quotes in (choice.quotes for choice in choices if choice.gain >= least):
         # A neighbour that is one of the repeats has been counted already.
-        if quotes[1:] or (quotes[0].line.file, quoter.repeat_key(quotes[0].line.raw).strip()) not in folded:
+        first = quotes[0].line
+        if quotes[1:] or (first.file, clean.repeat_key(first.raw, with_times=with_times)) not in folded:
             excerpts.append([span_of(run.corpus, quote) for quote in quotes])
             folded.update((quote.line.file, quote.repeat_key) for quote in quotes)
     return excerpts

@@ -1,4 +1,4 @@
-"""Orders exhibits by what each adds to the ones before it, for its length."""
+"""Orders the exhibits of a failed run, each a few lines that belong together, by what each adds for its length."""
 
 import heapq
 import itertools
@@ -18,7 +18,7 @@ FAILURE_WIDTH = 320
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _CODE_FRAME = re.compile(r" *+\d* *[|^~]")
-_SUBSTANTIAL = 12
+_SUBSTANTIAL = 12  # Shorter lines, such as a lone bracket, are equal by chance and are no repeats.
 _HEAD_LINES = 3
 
 
@@ -72,28 +72,23 @@ class Choice(NamedTuple):
 
 
 class Quoter:
-    def __init__(self, width: int, *, about_failure: bool, about_time: bool = False) -> None:
-        self.about_failure, self._about_time = about_failure, about_time
-        self._width = width
+    def __init__(self, width: int, *, about_time: bool = False) -> None:
+        self._width, self._about_time = width, about_time
 
     def text(self, line: Line) -> str:
-        # Timestamps only crowd out a failure's evidence. Elsewhere they may be the answer.
-        return clean.one_line(line.raw if self._about_time or not self.about_failure else clean.unstamped(line.raw))
+        # Unless they are asked for, timestamps only crowd out a failure's evidence.
+        return clean.one_line(line.raw if self._about_time else clean.unstamped(line.raw))
 
     def quote(self, line: Line, focus: int | None = None, *, is_main: bool = True) -> Quote:
         text = self.text(line)
         # A caret must stay under what it points at.
-        if self.about_failure and text.startswith(" " * 8) and not _CODE_FRAME.match(text):
+        if text.startswith(" " * 8) and not _CODE_FRAME.match(text):
             text = "    " + text.lstrip()
         if focus is not None:
             focus = max(0, focus + len(text) - len(line.text))
-        key = self.repeat_key(line.raw).strip() if is_main else ""
+        key = clean.repeat_key(line.raw, with_times=self._about_time) if is_main else ""
         width = self._width if is_main else self._width * 2 // 3
         return Quote(line, clean.excerpt(text, width, focus), key if len(key) >= _SUBSTANTIAL else None)
-
-    def repeat_key(self, text: str) -> str:
-        """Takes one line or many."""
-        return text if self._about_time else clean.timeless(text)
 
 
 class _Priced(NamedTuple):
@@ -162,14 +157,12 @@ class Ranking:
         """From a floor, when all its words have been shown, up to 1."""
         words = frozenset[str]().union(*(each.words for each in priced))
         novelty = len(words - self._words) / len(words) if words else 0
-        floor = Weight.STALE_FAILURE if self._quoter.about_failure else Weight.STALE_ANSWER
-        floor = Weight.STALE_LEAD_UP if exhibit.is_lead_up else floor
+        floor = Weight.STALE_LEAD_UP if exhibit.is_lead_up else Weight.STALE_FAILURE
         return float(floor + (1 - floor) * novelty**Weight.NOVELTY)
 
     def _crowd(self, exhibit: Exhibit) -> float:
         """1, and more for each like it that has been shown."""
-        each = Weight.SAME_SIGN if self._quoter.about_failure else Weight.SAME_WORDS
-        each = Weight.SAME_ASIDE if exhibit.is_aside else each
+        each = Weight.SAME_ASIDE if exhibit.is_aside else Weight.SAME_SIGN
         of_kind = self._kinds[exhibit.kind] if exhibit.kind else 0
         return 1 + each * of_kind + Weight.SAME_FAMILY * (self._kinds[exhibit.family] if exhibit.family else 0)
 

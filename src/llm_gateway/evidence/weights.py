@@ -53,12 +53,10 @@ class Weight:
 
     # What is left of a passage's score when all its words have been shown already.
     STALE_FAILURE = 0.2  # Many failures differ only in a number.
-    STALE_ANSWER = 0.5  # So do many answers to another question, but each may be wanted.
     STALE_LEAD_UP = 0.6  # It matters for where it stands.
     NOVELTY = 0.5  # The power of the share of new words: one new name makes a line worth reading.
 
     # What each passage that is shown adds to the divisor of those like it.
-    SAME_WORDS = 0.04
     SAME_SIGN = 0.05
     SAME_FAMILY = 0.25  # So that the commonest kind of error does not bury the rarest.
     SAME_ASIDE = 0.25
@@ -100,7 +98,5 @@ class Relevance:
     WEAK_WORDS = 0.7  # If no passage has this much of the question, the answer is probably in other words.
     MATCH = 0.75  # Of the most that any passage has of the question. From here it is counted if it is not shown.
 
-    BESIDE_SIGNS = (
-        10  # In a failed run, the best match of the question's own words is worth a little more than any sign.
-    )
+    BESIDE_SIGNS = 10  # In a failed run, the best match of the question's own words is worth more than any sign.
     WORTH_SHOWING_OF_A_RUN = 0.07  # Of the best gain: a failure's small details are often what mends it.

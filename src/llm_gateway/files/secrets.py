@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+KEY_SAMPLE = 2000
+"""A file is a key if one begins within this many characters."""
 _PATHS = re.compile(
     r"""
     /(?: \.ssh | \.aws | \.gnupg | \.azure | \.kube | \.password-store | \.config/gcloud )/
@@ -29,4 +31,4 @@ def is_secret_path(path: Path) -> bool:
 
 
 def is_private_key(start: str) -> bool:
-    return bool(_PRIVATE_KEY.search(start[:2000]))
+    return bool(_PRIVATE_KEY.search(start[:KEY_SAMPLE]))

@@ -8,6 +8,9 @@ from typing import Literal
 from ..ledger.usage import Usage
 from .defuse import defuse
 
+TOKENS_PER_MESSAGE = 16
+"""The most that a chat template adds around a message."""
+
 Role = Literal["system", "user", "assistant"]
 
 
@@ -65,3 +68,6 @@ class Listener:
     """The text so far is void: the request is being sent again."""
     on_wait: Callable[[str], None] | None = None
     """Gets the notes on a busy server, in place of `on_note`."""
+
+    def note_wait(self, note: str) -> None:
+        (self.on_wait or self.on_note)(note)

@@ -17,7 +17,7 @@ from ..errors import BrokenReplyError, PromptTooLongError, RequestFailedError
 from ..models.model import LocalModel, Model, RemoteModel
 from ..settings import Settings
 from . import chat, refusals
-from .completion import Listener, Reply, Request
+from .completion import TOKENS_PER_MESSAGE, Listener, Reply, Request
 from .remote import Remote
 
 T = TypeVar("T")
@@ -26,7 +26,6 @@ MAX_PROMPT_BYTES = 4 * 1024 * 1024
 MIN_ANSWER_TOKENS = 256
 
 _TEMPLATE_TOKENS = 64
-_TOKENS_PER_MESSAGE = 16
 _LIKE_A_TOKEN = re.compile(r"[A-Za-z]{1,5}|\S|\s{2,}")
 
 
@@ -92,9 +91,8 @@ class Dispatcher:
                     grant.key,
                     grant.spawn,
                     model.sampling,
-                    True,
-                    lease.advance,
-                    grant.slowed,
+                    on_event=lease.advance,
+                    slowed=grant.slowed,
                 )
                 try:
                     return await work(server)
@@ -120,7 +118,7 @@ def too_many_bytes() -> PromptTooLongError:
 
 def _most_tokens(request: Request) -> int:
     """A free upper bound on prompt and answer together: no token is shorter than a byte."""
-    prompt = request.prompt_tokens or request.size + _TEMPLATE_TOKENS + _TOKENS_PER_MESSAGE * len(request.messages)
+    prompt = request.prompt_tokens or request.size + _TEMPLATE_TOKENS + TOKENS_PER_MESSAGE * len(request.messages)
     return prompt + request.max_tokens
 
 

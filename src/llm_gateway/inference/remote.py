@@ -42,7 +42,7 @@ class Remote:
             )
 
     async def complete(self, model: RemoteModel, request: Request, listener: Listener) -> Reply:
-        quiet = Listener(on_wait=listener.on_wait or listener.on_note)
+        quiet = Listener(on_wait=listener.note_wait)
         reply = await self._send(model, request, listener)
         await truncation.check(model, request, reply.usage.prompt_tokens, lambda probe: self._send(model, probe, quiet))
         return reply

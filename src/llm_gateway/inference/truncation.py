@@ -11,11 +11,10 @@ from dataclasses import replace
 
 from ..errors import PromptTooLongError
 from ..models.model import RemoteModel
-from .completion import Message, Reply, Request
+from .completion import TOKENS_PER_MESSAGE, Message, Reply, Request
 
 _MORE_WORDS = " 1 2 3 4"
 _MOST_BYTES_PER_TOKEN = 6
-_TOKENS_PER_MESSAGE = 16
 _ROUND_SIZES = (256, 500)
 """Half of a context that somebody chose is a multiple of one of these."""
 _MOST_KEPT = 16
@@ -48,7 +47,7 @@ def _maybe_lost(request: Request, tokens: int, context: int) -> int | None:
     turns = [index for index, message in enumerate(request.messages) if message.role != "system"]
     # No token is shorter than a byte, and a message is dropped only if there was no room for it.
     longest = max((len(request.messages[index].content.encode(errors="replace")) for index in turns[:-1]), default=0)
-    if longest and 0 <= context - tokens <= longest + _TOKENS_PER_MESSAGE:
+    if longest and 0 <= context - tokens <= longest + TOKENS_PER_MESSAGE:
         return turns[0]
     # The server's context may be smaller than the entry says.
     is_round = any(tokens + 1 >= size and (tokens + 1) % size <= _MOST_KEPT for size in _ROUND_SIZES)

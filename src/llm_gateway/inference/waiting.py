@@ -30,7 +30,7 @@ class WaitingRoom:
 
     async def send(self, name: str, attempt: Callable[[], Awaitable[Reply]], listener: Listener) -> Reply:
         if self._turn.locked():
-            (listener.on_wait or listener.on_note)(f"{name} is busy: waiting for an earlier request")
+            listener.note_wait(f"{name} is busy: waiting for an earlier request")
         async with self._turn:
             pass
         refused_at, has_turn = math.inf, False
@@ -49,7 +49,7 @@ class WaitingRoom:
             listener.on_restart()
             has_turn = has_turn or await self._turn.acquire()
             while (left := until - monotonic()) > 0:
-                (listener.on_wait or listener.on_note)(f"{name} is busy: trying again in {math.ceil(left)} s")
+                listener.note_wait(f"{name} is busy: trying again in {math.ceil(left)} s")
                 await sleep(min(left, 1))
 
         retrying = tenacity.AsyncRetrying(

@@ -53,7 +53,7 @@ async def batch(
         plan = await progress.in_thread(lambda: Plan(site, store, stdin, files))
         job, source, summary = plan.job, plan.source, plan.summary
         prefix = Prefix(window.dispatcher, model, entry.usage)
-        method = _method(job, window, model, prefix, progress)
+        method = _method(job, window, model, prefix, store, progress)
         if earlier := await progress.in_thread(lambda: plan.begin(method, output)):
             entry.reply, entry.remark = savings.tokens(earlier.text), "repeat, no credit"
             return earlier
@@ -109,8 +109,8 @@ def _seconds_left(summary: Summary, runner: Runner, progress: Progress, *, is_wh
     return round(pace.seconds_for(rest) or rest * (time.monotonic() - pace.began) / runner.fresh, 1)
 
 
-def _method(job: Job, window: Window, model: Model, prefix: Prefix, progress: Progress) -> Method:
+def _method(job: Job, window: Window, model: Model, prefix: Prefix, store: Store, progress: Progress) -> Method:
     if job.labels and isinstance(model, LocalModel):
-        return Labelling(job, window.dispatcher, model, prefix, Listener(progress.say))
+        return Labelling(job, window.dispatcher, model, prefix, Listener(progress.say), store)
     kind = GeneratedLabel if job.labels else FreeText if job.schema is None else Extraction
     return kind(job, window.dispatcher, model, prefix, progress.say)

@@ -132,7 +132,7 @@ async def test_nothing_but_our_own_untouched_output_is_ever_overwritten(fake):
 
 
 async def run_rows(tmp_path, texts, fails):
-    async def do(text, finding=None):
+    async def do(text):
         if fails(text):
             raise RequestFailedError("failed twice")
         return Outcome({"output": text})

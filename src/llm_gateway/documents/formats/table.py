@@ -6,7 +6,6 @@ import io
 import os
 import re
 import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import IO, cast
@@ -14,6 +13,7 @@ from typing import IO, cast
 from ...errors import FileRefusedError
 from ...files.opening import copy_past
 from ...sizes import human
+from ..text import is_gzip, refusing_damage
 from .extracted import Extracted, damaged, encrypted, too_large
 
 MAX_BYTES = 300_000_000
@@ -65,25 +65,24 @@ _FORMATS = (
 def extract(file: IO[bytes], name: str) -> Extracted | None:
     """None if it is no document: plain text, source code or some other binary. Leaves the file at its start."""
     try:
-        file.seek(0)
-        is_packed = file.read(2) == b"\x1f\x8b"
-        file.seek(0)
-        head = gzip.GzipFile(fileobj=file).read(_HEAD) if is_packed else file.read(_HEAD)
-        suffix = PurePath(name.lower().removesuffix(".gz")).suffix
-        named = next((each for each in _FORMATS if suffix in each.suffixes.split()), None)
-        if head.startswith(_ZIP):
-            file_or_copy = _unpacked(file, name) if is_packed else file
-            return _read(_by_members(file_or_copy, name, named), file_or_copy, name)
-        if head.startswith(_OLD_OFFICE):
-            raise _old_office(_unpacked(file, name) if is_packed else file, name)
-        found = _by_start(head, name, named)
-        return _read(found, _unpacked(file, name) if found and is_packed else file, name)
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise FileRefusedError(name, "a damaged archive", f"{error}.") from error
-    except OSError as error:
-        raise FileRefusedError(name, "unreadable", f"{error.strerror}.") from error
+        with refusing_damage(name):
+            return _extract(file, name)
     finally:
         file.seek(0)
+
+
+def _extract(file: IO[bytes], name: str) -> Extracted | None:
+    is_packed = is_gzip(file)
+    head = gzip.GzipFile(fileobj=file).read(_HEAD) if is_packed else file.read(_HEAD)
+    suffix = PurePath(name.lower().removesuffix(".gz")).suffix
+    named = next((each for each in _FORMATS if suffix in each.suffixes.split()), None)
+    if head.startswith(_ZIP):
+        file_or_copy = _unpacked(file, name) if is_packed else file
+        return _read(_by_members(file_or_copy, name, named), file_or_copy, name)
+    if head.startswith(_OLD_OFFICE):
+        raise _old_office(_unpacked(file, name) if is_packed else file, name)
+    found = _by_start(head, name, named)
+    return _read(found, _unpacked(file, name) if found and is_packed else file, name)
 
 
 def _by_start(head: bytes, name: str, named: _Format | None) -> _Format | None:

@@ -1,14 +1,14 @@
 """Text cut into the pieces that a reader would quote: functions, paragraphs, records, hunks, log entries. Pure."""
 
-from llm_gateway.documents.passages.changes import split_changes
-from llm_gateway.documents.passages.code import find_definitions, split_code
-from llm_gateway.documents.passages.kinds import Kind, extension_of, kind_of, language_of
-from llm_gateway.documents.passages.logs import split_log
-from llm_gateway.documents.passages.markup import fences, find_headings
-from llm_gateway.documents.passages.passage import Definition, Heading, Passage
-from llm_gateway.documents.passages.prose import split_prose
-from llm_gateway.documents.passages.records import split_json
-from llm_gateway.documents.passages.rows import split_table
+from .changes import split_changes
+from .code import find_definitions, split_code
+from .kinds import Kind, extension_of, kind_of, language_of
+from .logs import split_log
+from .markup import fences, find_headings
+from .passage import Definition, Heading, Passage
+from .prose import split_prose
+from .records import split_json
+from .rows import split_table
 
 __all__ = [
     "Definition",

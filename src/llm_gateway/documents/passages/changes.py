@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from llm_gateway.documents.passages.passage import Passage, Title
-from llm_gateway.documents.passages.tiling import LINES, Opening, line_starts, tile
+from .passage import Passage, Title
+from .tiling import LINES, Opening, line_starts, tile
 
 COMMIT = r"(?:(?:[*|][*|/\\ ]{0,40})?commit |changeset: +\d+:|From (?=\w{40,64} Mon))(?P<hash>[0-9a-f]{7,64})\b"
 ONE_LINE_COMMIT = r"[*|/\\ ]{0,40}+(?<!^ )(?P<short>[0-9a-f]{7,40}) "

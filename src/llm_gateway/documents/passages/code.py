@@ -4,9 +4,9 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from llm_gateway.documents.passages.indentation import bracketed_sections, by_indentation, yaml_sections
-from llm_gateway.documents.passages.passage import Declared, Definition, Passage, Title
-from llm_gateway.documents.passages.tiling import LINES, Opening, tile
+from .indentation import bracketed_sections, by_indentation, yaml_sections
+from .passage import Declared, Definition, Passage, Title
+from .tiling import LINES, Opening, tile
 
 _LONGEST_PARSED = 1_000_000
 """A syntax tree takes some 50 times the memory of its text. Longer files are generated."""
@@ -50,7 +50,7 @@ def _declarations(text: str, language: str | None) -> list[Declared]:
         return bracketed_sections(text)
     if language is None or len(text) > _LONGEST_PARSED or _MINIFIED.search(text):
         return by_indentation(text)
-    from llm_gateway.documents.passages.grammars import parse
+    from .grammars import parse
 
     parsed, is_broken = parse(text, language)
     return _mended(text, parsed) if is_broken else parsed

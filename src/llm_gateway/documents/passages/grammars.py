@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from ast_grep_py import SgNode, SgRoot
 
-from llm_gateway.documents.passages.passage import Declared
-from llm_gateway.documents.passages.tiling import LINES
+from .passage import Declared
+from .tiling import LINES
 
 
 def _words(names: str) -> frozenset[str]:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from llm_gateway.documents.passages.passage import Declared
-from llm_gateway.documents.passages.tiling import LINES, line_starts
+from .passage import Declared
+from .tiling import LINES, line_starts
 
 _KEYWORDS = {
     "function": "def defp defmacro defn defun fn fun func function sub proc procedure subroutine macro rpc",

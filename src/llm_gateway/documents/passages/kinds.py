@@ -4,8 +4,8 @@ import re
 from enum import StrEnum
 from pathlib import PurePath
 
-from llm_gateway.documents.passages.changes import COMMIT, ONE_LINE_COMMIT
-from llm_gateway.documents.passages.logs import STAMP
+from .changes import COMMIT, ONE_LINE_COMMIT
+from .logs import STAMP
 
 
 class Kind(StrEnum):
@@ -76,6 +76,19 @@ _SETTINGS = {
 _SAMPLE = 8000
 
 
+class _Share:
+    """How much of a text must look like a kind, for the text to be of it."""
+
+    SETTINGS = 0.8  # Some values go on over several lines.
+    ONE_LINE_COMMITS = 0.6  # The lines of a graph stand between them.
+    STAMPED = 0.25  # A trace has many lines below one timestamp.
+    CODE = 0.2  # Most statements have no keyword or bracket that gives them away.
+    OUTPUT = 0.1  # Frames and verdicts are rare even in a run's output, but nothing else has them.
+    SENTENCES = 0.5  # Of the characters...
+    SENTENCES_WITH_HEADINGS = 0.2  # ...and less in a manual, which is full of lists and examples.
+    EVEN_ROWS = 0.9  # A few rows may be ragged.
+
+
 def extension_of(name: str) -> str:
     """The last one that says what the file holds. A name such as Makefile counts as one."""
     base = _ADDED.sub("", PurePath(name).name.lower()[-255:])
@@ -95,13 +108,13 @@ def language_of(name: str, text: str) -> str | None:
 def _settings_format(start: str) -> str | None:
     lines = [line for line in start.split("\n") if line.strip() and not line.lstrip().startswith("#")]
     for language, (sign, usual_line) in _SETTINGS.items():
-        if sign.search(start) and sum(bool(usual_line.match(line)) for line in lines) > 0.8 * len(lines):
+        if sign.search(start) and sum(bool(usual_line.match(line)) for line in lines) > _Share.SETTINGS * len(lines):
             return language
     return None
 
 
 def kind_of(name: str, start: str) -> Kind:
-    """`start` is the first few thousand characters of the text."""
+    """`start` is the text, or at least its first few thousand characters."""
     start = start[:_SAMPLE].lstrip("\ufeff\r\n")
     named = _KINDS.get(extension_of(name))
     # `git log > history.log` and `git format-patch` both write commits.
@@ -122,20 +135,21 @@ def _by_content(start: str) -> Kind:
         return Kind.CODE
     if _JSON.match(start) and start.lstrip().startswith(("{", "[")):
         return Kind.JSON
-    if (_DIFF.search(start) and _ONE_LINE_COMMIT.match(start)) or share(_ONE_LINE_COMMIT) > 0.6:
+    if (_DIFF.search(start) and _ONE_LINE_COMMIT.match(start)) or share(_ONE_LINE_COMMIT) > _Share.ONE_LINE_COMMITS:
         return Kind.COMMITS
     if _DIFF.match(start) or start.startswith(("diff -", "Index: ")):
         return Kind.DIFF
     if _is_table(start):
         return Kind.TABLE
-    if share(_STAMPED) > 0.25:
+    if share(_STAMPED) > _Share.STAMPED:
         return Kind.LOG
-    if (share(_CODE_LINE) > 0.2 and "```" not in start) or _settings_format(start):
+    if (share(_CODE_LINE) > _Share.CODE and "```" not in start) or _settings_format(start):
         return Kind.CODE
-    if share(_OUTPUT_LINE) > 0.1:
+    if share(_OUTPUT_LINE) > _Share.OUTPUT:
         return Kind.LOG
     in_sentences = sum(len(line) for line in lines if _WORDS.search(line)) / sum(map(len, lines))
-    return Kind.PROSE if in_sentences > (0.2 if share(_HEADING) else 0.5) else Kind.LOG
+    least = _Share.SENTENCES_WITH_HEADINGS if share(_HEADING) else _Share.SENTENCES
+    return Kind.PROSE if in_sentences > least else Kind.LOG
 
 
 def _is_table(start: str) -> bool:
@@ -147,6 +161,6 @@ def _is_table(start: str) -> bool:
         len(names := rows[0].split(delimiter)) > 1
         and all(len(name) <= 40 and not name.startswith(" ") for name in names)
         and names[-1].strip() != ""
-        and sum(row.count(delimiter) == len(names) - 1 for row in rows) >= 0.9 * len(rows)
+        and sum(row.count(delimiter) == len(names) - 1 for row in rows) >= _Share.EVEN_ROWS * len(rows)
         for delimiter in ",\t;|"
     )

@@ -2,8 +2,8 @@
 
 import re
 
-from llm_gateway.documents.passages.passage import Passage
-from llm_gateway.documents.passages.tiling import LINES, Opening, tile
+from .passage import Passage
+from .tiling import LINES, Opening, tile
 
 _LEVEL = r"(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|SEVERE|FATAL|CRITICAL)\b"
 # Dates have endless forms, but nearly all come with a time of day: "Tue 3 Mar 09:15:02", "[03/Mar/2026:09:15:02".

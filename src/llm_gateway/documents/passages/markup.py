@@ -4,8 +4,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from llm_gateway.documents.passages.passage import Heading
-from llm_gateway.documents.passages.tiling import line_starts
+from .passage import Heading
+from .tiling import line_starts
 
 Fence = tuple[int, int]
 

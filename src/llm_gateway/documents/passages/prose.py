@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from llm_gateway.documents.passages.markup import fences, find_headings
-from llm_gateway.documents.passages.passage import Heading, Passage, Title
-from llm_gateway.documents.passages.tiling import LINES, SENTENCES, Opening, line_starts, tile
+from .markup import fences, find_headings
+from .passage import Heading, Passage, Title
+from .tiling import LINES, SENTENCES, Opening, line_starts, tile
 
 # Nobody wraps text this wide, so a longer line is a paragraph, unless it is a table's row.
 _PARAGRAPH_END = re.compile(r"\n(?:(?:[ \t\r]*+\n)++|(?<=[^\n]{160}[^|\n]\n)(?!\|))")

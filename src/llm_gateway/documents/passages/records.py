@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from llm_gateway.documents.passages.passage import Passage, Title
-from llm_gateway.documents.passages.tiling import VALUES, Opening, line_starts, tile
+from .passage import Passage, Title
+from .tiling import VALUES, Opening, line_starts, tile
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _STRINGS = re.compile(_STRING)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from llm_gateway.documents.passages.passage import Passage
-from llm_gateway.documents.passages.tiling import LINES, Opening, tile
+from .passage import Passage
+from .tiling import LINES, Opening, tile
 
 # A quoted cell may span lines. It opens and closes beside a delimiter, so a stray quote joins no rows.
 _QUOTED = r'(?<![^,;|\t\n])"(?:[^"]{1,4000}+|""){0,200}+"(?![^,;|\t\r\n])'

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from llm_gateway.documents.passages.passage import Passage, Title
+from .passage import Passage, Title
 
 
 class Sizing(NamedTuple):

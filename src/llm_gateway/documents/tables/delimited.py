@@ -10,7 +10,7 @@ from typing import TextIO
 from . import grid, header, lines, records
 from .header import Hints
 from .records import Dialect
-from .table import MAX_COLUMNS, Table, extent, head
+from .table import MAX_COLUMNS, MOST_ROWS, Table, extent, head
 
 _SAMPLE_LINES = 400
 _SEPARATORS = ",;\t|"
@@ -54,7 +54,7 @@ def has_header(name: str, text: TextIO) -> bool:
     if width == 1:
         return not index and header.has_usual_name(cells[0])
     fitting = [len(row) >= len(cells[index]) and extent(row) <= width for row in rows[index + 1 :] if extent(row)]
-    is_even = sum(fitting) >= 0.8 * len(fitting)
+    is_even = sum(fitting) >= MOST_ROWS * len(fitting)
     is_spaced = dialect.is_spaced or rows[index][1].startswith(" ")
     return is_even and header.is_unmistakable(cells[index], cells[index + 1 :], is_spaced=is_spaced)
 
@@ -95,7 +95,7 @@ def _sniff(sample: list[str], usual: str, hints: Hints) -> Dialect:
         return Dialect(best if best in first else _NO_SEPARATOR)
     if best not in first and _is_one_column(sample, Dialect(best, is_spaced(best)), hints):
         return Dialect(_NO_SEPARATOR)
-    is_mostly_spaced = sum(f"{best} " in line for line in sample) >= 0.8 * sum(best in line for line in sample)
+    is_mostly_spaced = sum(f"{best} " in line for line in sample) >= MOST_ROWS * sum(best in line for line in sample)
     return Dialect(best, is_spaced(best) and is_mostly_spaced)
 
 

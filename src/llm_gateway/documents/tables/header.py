@@ -8,7 +8,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
-from .table import extent, parts, same
+from .table import MOST_ROWS, extent, parts, same
 
 Sample = list[list[str]]
 
@@ -125,7 +125,7 @@ def _over_numbers(cells: list[str], below: Sample) -> list[str]:
 def _numeric_columns(rows: Sample) -> list[int]:
     filled = [cells for cells in rows if extent(cells)]
     counts = Counter(index for cells in filled for index, cell in enumerate(cells) if _NUMERIC.fullmatch(cell))
-    return [index for index, count in counts.items() if count >= 0.8 * len(filled)]
+    return [index for index, count in counts.items() if count >= MOST_ROWS * len(filled)]
 
 
 def _is_terse(cells: list[str]) -> bool:

@@ -12,6 +12,7 @@ from .table import MAX_COLUMNS, Row, Table, head
 
 MAX_DEPTH = 100
 TEXT = "text"
+_SAMPLE_LINES = 20
 
 _OPENING = re.compile(r'\s*(?:\[\s*)*(?:\{\s*"[^"\n]*"\s*:|\[\s*(?:"|[-\d.]+,\s*\n))')
 
@@ -42,19 +43,23 @@ def is_json(name: str, text: TextIO) -> bool:
     text.seek(0)
     if _OPENING.match(text.read(10_000)):
         return True
-    first = [line.lstrip() for line in head(_lines(name, text), 20, len)]
+    first = _first_lines(name, text)
     return 2 * sum(line.startswith(("[", "{")) and not _row(line).fault for line in first) >= max(1, len(first))
 
 
 def _is_lines(name: str, text: TextIO) -> bool:
     try:
-        first = [line.lstrip() for line in head(_lines(name, text), 20, len)]
+        first = _first_lines(name, text)
     except TooLargeError:  # A whole document may be on one line.
         return False
     if len(first) < 2:
         return False
     objects = sum(line.startswith("{") and not _row(line).fault for line in first)
     return not _row(first[0]).fault or (objects >= len(first) / 2 and not first[0].startswith("["))
+
+
+def _first_lines(name: str, text: TextIO) -> list[str]:
+    return [line.lstrip() for line in head(_lines(name, text), _SAMPLE_LINES, len)]
 
 
 def _lines(name: str, text: TextIO) -> Iterator[str]:

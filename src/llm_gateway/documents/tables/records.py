@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from .lines import MAX_ROW_CHARS
+from .table import MOST_ROWS
 
-_MOST = 0.8  # Of some lines. The rest may be ragged.
 _LINES_BEYOND_CHANCE = 4
 _LISTED = 3
 
@@ -108,7 +108,7 @@ def _look_like_rows(lines: list[str], cells: list[str], dialect: Dialect) -> boo
     if not dialect.width or len(spanning) > 1 or '"' in spanning[0]:  # Whoever doubles a quote knows the rules.
         return False
     filled = [line for line in lines if line.strip()]
-    return sum(line.count(dialect.separator) + 1 >= dialect.width for line in filled) >= _MOST * len(filled)
+    return sum(line.count(dialect.separator) + 1 >= dialect.width for line in filled) >= MOST_ROWS * len(filled)
 
 
 def _are_surely_rows(lines: list[str], dialect: Dialect) -> bool:
@@ -116,12 +116,12 @@ def _are_surely_rows(lines: list[str], dialect: Dialect) -> bool:
         return False
     filled = [line for line in lines if line.strip()]
     if dialect.separator == "\t":  # Text has tabs only to indent.
-        return sum(not line.startswith("\t") for line in filled) >= _MOST * len(filled)
+        return sum(not line.startswith("\t") for line in filled) >= MOST_ROWS * len(filled)
     # In prose, a space or the line's end follows a comma. And where one row starts with a number, so do the others.
     between = re.compile(re.escape(dialect.separator) + (r" \S" if dialect.is_spaced else r"\S"))
     is_numbered = filled[0][0].isdigit()
     alike = sum(bool(between.search(line)) and line[0].isdigit() == is_numbered for line in filled)
-    return alike >= _MOST * len(filled) and len(filled) + is_numbered >= _LINES_BEYOND_CHANCE
+    return alike >= MOST_ROWS * len(filled) and len(filled) + is_numbered >= _LINES_BEYOND_CHANCE
 
 
 def _with_own_quotes(cells: list[str], written: str, dialect: Dialect) -> list[str]:

@@ -28,6 +28,7 @@ _TRACEBACK = "Traceback (most recent call last)"
 _CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
 _MOST_GAP = 3
 _MOST_LEAD = 30
+_MOST_PYTEST_LEAD = 40
 _NEVER_PART = frozenset({Sign.FINDING, Sign.WARNING})
 _NEW_FAILURE = frozenset({Sign.END, Sign.FATAL, Sign.TEST, Sign.ERROR, Sign.FINDING, Sign.SUMMARY})
 
@@ -155,7 +156,7 @@ def _heading(corpus: Corpus, line: Line) -> list[Line]:
 def _pytest_lead(corpus: Corpus, line: Line) -> list[Line]:
     """The `E` lines above this one, and the `>` line that failed."""
     lines = []
-    for each in corpus.before(line, 40 if line.text.startswith("E ") else 0):
+    for each in corpus.before(line, _MOST_PYTEST_LEAD if line.text.startswith("E ") else 0):
         if each.text.startswith(("E", ">")):
             lines.append(each)
         if not each.text.startswith(("E", " ")):

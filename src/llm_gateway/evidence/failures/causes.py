@@ -213,8 +213,7 @@ class Census:
                 self.echoes.append(range(failure.position, failure.position + 1))
             else:
                 text = next(self._extents.lines(file, failure.position, 1))[0]
-                found = failure.symptom.rule.pattern.search(text)
-                said = (found and found.groupdict().get("said")) or ""
+                said = failure.symptom.rule.said(text)
                 likeness = file, failure.symptom.rule, wording.without_numbers(said) or name
                 self._add(
                     file, failure, [likeness], wording.kind(said) or "unexplained", Setting.ALONE, is_told=bool(said)

@@ -153,8 +153,7 @@ class Explanation:
         if failure.report:
             return failure.report.file, failure.report.said
         text = self._corpus.line(failure.position).text
-        found = failure.symptom.rule.pattern.search(text)
-        said = (found and found.groupdict().get("said")) or text
+        said = failure.symptom.rule.said(text) or text
         return wording.place(text).rpartition(":")[0], wording.without_places(said)
 
     def _marks(self, failure: Failure) -> list[Line]:

@@ -10,7 +10,8 @@ from .rules import Sign
 from .signs import Symptom
 
 _TELLING = frozenset({Sign.FINDING, Sign.FATAL, Sign.ERROR, Sign.ASSERTION})
-_CAPTURED = re.compile(r"-+ Captured ")
+CAPTURED = re.compile(r"-+ Captured ")
+"""Below this, pytest has what the test printed."""
 # Lines that announce a message, or that every report of a tool has.
 _NO_MESSAGE = re.compile(
     r"\W*$|\s*(?:Traceback \(|Error (?:Trace|Message):|(?:duration_ms|location|failureType|type|stack): "
@@ -56,7 +57,7 @@ class Report(NamedTuple):
 
 def read(name: str, lines: Sequence[str], symptoms: Mapping[int, Symptom]) -> Report | None:
     """None if it says nothing."""
-    end = next((index for index, line in enumerate(lines) if line[:1] == "-" and _CAPTURED.match(line)), len(lines))
+    end = next((index for index, line in enumerate(lines) if line[:1] == "-" and CAPTURED.match(line)), len(lines))
     lines = lines[:end]
     if not (message := _message(lines, symptoms)):
         return None

@@ -70,6 +70,10 @@ class SignRule:
         """In lower case, with 0 for a digit."""
         return self._marked.replace(r"\d", "0").replace("\\", "").lower().split("|")
 
+    def said(self, line: str) -> str:
+        """The reason for the failure, if the line gives one."""
+        return ((found := self.pattern.search(line)) and found.groupdict().get("said")) or ""
+
     @cached_property
     def pattern(self) -> re.Pattern[str]:
         return re.compile(f"{self._before}(?:{self._marked}){self._after}")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .rules import Sign, SignRule
 from .tools import RULES
 
-EXAMINED = 4000
+_EXAMINED = 4000
 """Characters of a line. The corpus has cut any longer one into fragments."""
 
 _RULES = sorted(chain.from_iterable(RULES.values()), key=lambda rule: rule.sign.value)
@@ -21,6 +21,7 @@ _NONE_OF_THEM = re.compile(
 _DENIABLE = frozenset({Sign.SUMMARY, Sign.ERROR, Sign.TROUBLE, Sign.MENTION})
 _ZERO_OR_ONE = bytes.maketrans(b"23456789", b"11111111")
 _MOST_REMEMBERED_CHARS = 4_000_000
+_CHARS_FOR_AN_ENTRY = 50  # What remembering a line costs, besides its text.
 
 
 class Symptom(NamedTuple):
@@ -43,7 +44,7 @@ class Examiner:
         known = self._known
         lines = text.encode(errors="replace").translate(_ZERO_OR_ONE).decode().split("\n")
         new = [line for line in set(lines) if line not in known]
-        self._chars += sum(map(len, new)) + 50 * len(new)
+        self._chars += sum(map(len, new)) + _CHARS_FOR_AN_ENTRY * len(new)
         known.update(dict.fromkeys(new))
         for index, ranks in _suspects(new).items():
             if (symptom := _first_match(new[index], ranks)) and symptom.sign is not Sign.HARMLESS:
@@ -87,7 +88,7 @@ def _suspects(lines: list[str]) -> dict[int, set[int]]:
 
 
 def _first_match(line: str, ranks: set[int]) -> Symptom | None:
-    line = line[:EXAMINED].rstrip()
+    line = line[:_EXAMINED].rstrip()
     for rank in sorted(ranks):
         rule = _RULES[rank]
         found = rule.pattern.search(line)

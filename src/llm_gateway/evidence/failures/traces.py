@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..corpus import Line
 from . import wording
+from .reports import CAPTURED
 from .rules import Sign
 from .signs import sign_of
 
@@ -19,7 +20,6 @@ _MARKED_CODE = re.compile(r"\s*> ?\s*\d+ ?\|")
 _CODE = re.compile(r"\s*\d* ?\|")
 _NUMBERED_FRAME = re.compile(r"\s*\d+: \S")
 _ARGUMENT = re.compile(r"\w+ = (?!<)")
-_CAPTURED = re.compile(r"-+ Captured ")
 
 
 class Trace(NamedTuple):
@@ -69,7 +69,7 @@ def _of_any_tool(texts: list[str]) -> list[int]:
 
 def _of_pytest(texts: list[str]) -> list[int]:
     """It prints each function up to the line that failed, and then what the test printed."""
-    end = next((index for index, text in enumerate(texts) if _CAPTURED.match(text)), len(texts))
+    end = next((index for index, text in enumerate(texts) if CAPTURED.match(text)), len(texts))
     kept: list[int] = []
     for index, text in enumerate(texts[:end]):
         before = texts[index - 1] if index else ""
@@ -77,6 +77,6 @@ def _of_pytest(texts: list[str]) -> list[int]:
         is_statement = index - 1 in kept[-1:] and ": in " in before and text[0] == " "
         if is_place or is_statement or text.startswith(("E ", ">")) or (_ARGUMENT.match(text) and len(text) < 100):
             kept.append(index)
-    printed = [index for index in range(end, len(texts)) if not _CAPTURED.match(texts[index])]
+    printed = [index for index in range(end, len(texts)) if not CAPTURED.match(texts[index])]
     printed.sort(key=lambda index: (not sign_of(texts[index]), -index))
     return kept + list({texts[index]: index for index in printed}.values())[:_CAPTURED_LINES]

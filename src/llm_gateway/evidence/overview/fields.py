@@ -17,8 +17,9 @@ from ...files.masking import MASK, keys, mask_between, names
 from ...files.sources import Opener
 from ...progress import Progress
 from .. import clean
+from ..clean import shortened
 from . import values
-from .outline import Item, Outline, as_value, counted, shortened
+from .outline import Item, Outline, as_value, counted
 from .values import ValueCounts
 
 MAX_DOCUMENT_BYTES = 20_000_000
@@ -29,6 +30,7 @@ _DEEPEST = 8
 _MOST_KEYS = 40  # An object with more is a map from names to like things, which share the field `*`.
 _LONGEST_VALUE = 200
 _SAMPLE = 3
+_SAMPLE_RANK = 2.9  # A field's rank is its depth. So the first row comes after two levels of fields, before the rest.
 _FEWEST_ROWS = 10
 _BATCH = 5000
 _ADVICE = " If that is wrong"  # What follows in a table's note names an option that only a batch has.
@@ -121,7 +123,7 @@ def _of_rows(rows: Iterable[Row], progress: Progress, *, is_table: bool = True) 
         found.items.append(Item(described, len(field) + index / _MOST_FIELDS, "field", "Fields:"))
     for order, (number, row) in enumerate(sample if count > 1 else []):
         cells = (f"{_name(field)}={_as_value(field, value)}" for field, value in _leaves(row.values, (), is_row=True))
-        found.items.append(Item(f"row {number}: {' '.join(cells)}", 2.9 + _DEEPEST * order, group="Sample:"))
+        found.items.append(Item(f"row {number}: {' '.join(cells)}", _SAMPLE_RANK + _DEEPEST * order, group="Sample:"))
     return found
 
 

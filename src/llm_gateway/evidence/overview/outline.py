@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from .. import clean
+from ..clean import shortened
 
 MOST_ITEMS = 5000
 """More than the largest result has room for."""
@@ -42,7 +43,7 @@ class Outline:
 
     def text(self, name: str, room: int) -> str:
         """Empty if not even the heading fits."""
-        heading = f"# {clean.excerpt(clean.one_line(name), max(40, room // 4), None)}: {self.summary}"
+        heading = f"# {shortened(name, max(40, room // 4))}: {self.summary}"
         width = max(_SHORT_LINE, min(_LINE, room // 4))
         lines = {item: "  " * (1 + bool(item.parent)) + _fitted(item.text, width) for item in self.items}
         if len(whole := self._joined(heading, lines)) <= room:
@@ -78,10 +79,6 @@ class Outline:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def shortened(text: str, width: int) -> str:
-    return clean.excerpt(clean.one_line(text), width, None)
 
 
 def as_value(text: str) -> str:

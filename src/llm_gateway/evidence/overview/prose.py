@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ...documents.passages import headings
-from .outline import MOST_ITEMS, Item, Outline, counted, shortened
+from ..clean import shortened
+from .outline import MOST_ITEMS, Item, Outline, counted
 from .subject import Subject
 
 _OPENING = 160

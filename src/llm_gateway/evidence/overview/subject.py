@@ -1,6 +1,5 @@
 """A loaded file, as the overviews read it."""
 
-import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -52,8 +51,7 @@ class Subject:
 
     def place(self, line: int) -> str:
         """The page, cell or sheet, where the file has them."""
-        before = bisect.bisect_right(places := self.file.places or (), line, key=itemgetter(0))
-        return places[before - 1][1] if before else f"line {line}"
+        return self.file.place_of(line) or f"line {line}"
 
     def _runs(self) -> Iterator[list[int]]:
         """One page at a time, except where a line goes on over several."""

@@ -11,6 +11,7 @@ MOST_HELD = 600_000
 
 _LISTED, _LISTED_WHOLE = 3, 8
 _FEW, _RARE = 40, 50
+_TIMES_THE_MEAN, _BEYOND_CHANCE = 3, 5  # A favourite has over this many times the mean count, and this many more.
 _NUMBER = re.compile(r"(-?\d{1,20}(?:\.\d+)?)([mnµu]?s|[kKMG]i?B|%)?")
 
 
@@ -49,7 +50,7 @@ class ValueCounts:
 
     def has_favourite(self) -> bool:
         """Some value is far commoner than the rest, as no port or process id is."""
-        return max(self.counts.values()) > 5 + 3 * self.counts.total() / len(self.counts)
+        return max(self.counts.values()) > _BEYOND_CHANCE + _TIMES_THE_MEAN * self.counts.total() / len(self.counts)
 
     def is_all_different(self) -> bool:
         return len(self.counts) > _LISTED_WHOLE and max(self.counts.values()) == 1

@@ -22,6 +22,7 @@ _VARIETY = 5  # Different words in one place. Fewer are more likely to be differ
 _MOST_FORMS = 12  # Of reconciled patterns of one length, which each new line is tried against.
 _BATCH_CHARS = 4_000_000
 _MOST_ROUTE_CHARS = 30_000_000
+_CHARS_FOR_A_ROUTE = 400  # What remembering a shape of line costs, besides its text.
 _MOST_PATTERN_WORDS = 400_000
 _ADDRESS = re.compile(r"(?:\d{1,3}\.){3}\d{1,3}|(?=.*::|(?:.*:){7})[0-9a-f]{0,4}(?::[0-9a-f]{0,4}){2,7}(?<!:)")
 
@@ -97,7 +98,7 @@ class Miner:
                 continue
             if not (route := self._routes.get(shape)):
                 route = self._routes[shape] = self._judge(row, shape), {}
-                self._route_chars += 2 * len(shape) + 400
+                self._route_chars += 2 * len(shape) + _CHARS_FOR_A_ROUTE
             judge, known = route
             numbers = judge.deciders.read(row) if judge.deciders else ()
             if not (pattern := known.get(numbers)):

@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from ... import clean
-from ..outline import Item, Outline, as_value, counted, shortened
+from ...clean import shortened
+from ..outline import Item, Outline, as_value, counted
 from ..subject import Subject
 from ..values import times
 from . import words
