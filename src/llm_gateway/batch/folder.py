@@ -9,8 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-import click
-
+from ..documents.disclosure import for_a_model
 from ..documents.material import listed, text_of
 from ..documents.tables.reading import MAX_BYTES
 from ..documents.tables.table import Row, Table
@@ -49,12 +48,11 @@ def open_folder(
         for number, file in enumerate(found, 1):
             progress.count("reading files", number, len(found))
             try:
-                plain = click.unstyle(_text_of(file, longest, unread))
+                safe, had_secret = for_a_model(file.name, _text_of(file, longest, unread))
             except FileRefusedError as refusal:
                 faults[file.name] = refusal
                 continue
-            # Before the model sees it: once copied out of its context, a secret is no longer recognised.
-            if (safe := mask(plain)) != plain:
+            if had_secret:
                 masked.append(file.name)
             spans[file.name] = texts.tell(), texts.write(safe.encode(errors="replace"))
             if texts.tell() > MAX_BYTES:

@@ -61,7 +61,7 @@ class Output:
                 outcome = Outcome(error="too long: the result is more than a cell holds. Choose a .csv output")
             # A file is shown by its path, which says what to open and gives none of its content away.
             shown = text if row.text is None else as_text(row.values[folder.PATH])
-            summary.add(number, shown, outcome, is_labelled=self.is_labelled)
+            summary.add(number, shown, outcome, is_labelled=self.is_labelled, secrets=self.source.secrets(row))
             values = [outcome.fields.get(name) for name in self.columns]
             if not outcome.error:
                 answer = values[:1] if self.is_labelled else values

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..documents.tables.table import Row, Table, as_text
 from ..errors import GatewayError, TooLargeError
+from ..files.masking import cells
+from ..files.masking.names import Secrecy
 from ..progress import Progress
 
 MAX_ROWS = 10_000_000
@@ -46,6 +49,15 @@ class Source:
         if len(text) > self.longest:
             return "", f"too long: its {len(text):,} characters are far more than the model's context holds"
         return text, None if text else "empty"
+
+    def secrets(self, row: Row) -> list[str]:
+        """The cells that their headings name as secret."""
+        texts = ((as_text(row.values.get(key)).strip(), secrecy) for key, secrecy in self._secret_columns.items())
+        return [text for text, secrecy in texts if cells.is_hidden(text, secrecy)]
+
+    @cached_property
+    def _secret_columns(self) -> dict[str, Secrecy]:
+        return {key: secrecy for key, heading in self.table.headings.items() if (secrecy := cells.secrecy_of(heading))}
 
     def _text(self, row: Row) -> str:
         if row.text is not None:

@@ -1,11 +1,13 @@
 """What Claude is told of a batch: enough to check ten rows instead of a thousand."""
 
 import heapq
+import json
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..documents.tables.table import as_text
-from ..files.masking import mask
+from ..files.masking import MASK, mask
 from ..progress import roughly
 from .job import Outcome
 
@@ -56,11 +58,13 @@ class Summary:
     def part(self) -> str:
         return f"the first {self.total:,} of {self.input_rows:,} rows"
 
-    def add(self, number: int, text: str, outcome: Outcome, *, is_labelled: bool) -> None:
+    def add(self, number: int, text: str, outcome: Outcome, *, is_labelled: bool, secrets: Sequence[str] = ()) -> None:
+        """`secrets` are the row's, which the result or the error may repeat."""
+        text = _without(secrets, text)
         if outcome.error:
             self.failed += 1
             if len(self.failures) < _FAILURES:
-                self.failures.append((number, mask(outcome.error)))
+                self.failures.append((number, mask(_without(secrets, outcome.error))))
             return
         self.done += 1
         if is_labelled:
@@ -74,7 +78,7 @@ class Summary:
         elif len(self.results) < _RESULTS and all(_brief(text, 120) != each[1] for each in self.results):
             fields = outcome.fields
             result = fields["output"] if list(fields) == ["output"] else fields
-            self.results.append((number, _brief(text, 120), _brief(as_text(result), 300)))
+            self.results.append((number, _brief(text, 120), _brief(_without(secrets, as_text(result)), 300)))
 
     def flag(self, number: int, places: str) -> None:
         self.flagged += bool(places)
@@ -134,6 +138,14 @@ class Summary:
             for number, text, result in self.results:
                 lines.append(f"row {number}: {_brief(text, 2 * width)} => {_brief(result, 5 * width)}")
         return "\n".join(lines)
+
+
+def _without(secrets: Sequence[str], text: str) -> str:
+    """Also as JSON spells them, and as an error quotes them."""
+    for secret in sorted(secrets, key=len, reverse=True):
+        for spelling in (secret, json.dumps(secret, ensure_ascii=False)[1:-1], repr(secret)[1:-1]):
+            text = text.replace(spelling, MASK)
+    return text
 
 
 def _brief(text: str, width: int) -> str:

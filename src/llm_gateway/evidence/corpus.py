@@ -21,6 +21,8 @@ _LONGEST_LINE = 4000
 _FRAGMENT, _OVERLAP = 1200, 200
 _REDRAW = re.compile(r"[^\r]+\r?")
 
+_Filter = Callable[[Iterable[str]], Iterable[str]]
+
 
 @dataclass(eq=False)
 class File:
@@ -92,9 +94,11 @@ class Corpus:
     def positions(self) -> int:
         return self.files[-1].end if self.files else 0
 
-    def add(self, name: str, text: IO[str], progress: "Progress") -> None:
+    def add(self, name: str, text: IO[str], progress: "Progress", hide: _Filter = iter) -> None:
+        """Secrets are masked. `hide` comes first, for those that only the file's format gives away."""
+
         def held() -> Iterator[tuple[Sequence[int], Callable[[], Content]]]:
-            for numbers, content in _pages(text):
+            for numbers, content in _pages(hide(_cleaned(text))):
                 self.size += len(data := content.encode(errors="replace"))
                 progress.count("loading", len(self.files), None)
                 yield numbers, partial(_decoded, numbers, data)
@@ -191,9 +195,9 @@ def _decoded(numbers: Sequence[int], data: bytes) -> Content:
     return Content(numbers, data.decode())
 
 
-def _pages(text: IO[str]) -> Iterator[Content]:
+def _pages(pieces: Iterable[str]) -> Iterator[Content]:
     number, held = 1, ""
-    windows = mask_stream(_cleaned(text))
+    windows = mask_stream(pieces)
     chunks = (window[start : start + _PAGE] for window in windows for start in range(0, len(window), _PAGE))
     while (chunk := next(chunks, "")) or held:
         whole, newline, held = (held + (chunk or "\n")).rpartition("\n")

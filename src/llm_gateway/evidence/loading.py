@@ -2,9 +2,10 @@
 
 import io
 from collections.abc import Sequence
+from functools import partial
 from typing import IO
 
-from ..documents import formats, text
+from ..documents import formats, secret_columns, text
 from ..errors import FileRefusedError, GatewayError, TooLargeError
 from ..files.guard import Guard
 from ..files.masking import mask
@@ -53,10 +54,12 @@ def fill(
 def _add(corpus: Corpus, name: str, file: IO[bytes], limit: int, progress: Progress) -> None:
     if (document := formats.extract(file, name)) is None:
         with text.as_text(file, name, limit, newline="\n", errors="replace") as decoded:
-            corpus.add(name, decoded, progress)
+            corpus.add(name, decoded, progress, partial(secret_columns.masked, name))
         return
     if len(document.text) > limit:
         raise text.past_limit(name, limit)
-    corpus.add(name, io.StringIO(document.text, newline="\n"), progress)
+    is_workbook = any(label.startswith("sheet ") for _, label in document.places[:1])  # A pipe has no name.
+    hide = partial(secret_columns.masked_workbook, name) if is_workbook else iter
+    corpus.add(name, io.StringIO(document.text, newline="\n"), progress, hide)
     corpus.files[-1].places = [(line, mask(label)) for line, label in document.places]
     corpus.notes += map(mask, document.notes)

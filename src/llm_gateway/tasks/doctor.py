@@ -129,7 +129,9 @@ class _Exam:
                 )
             return "none found; the CPU does the work"
         if self._window.settings.ngl == 0:
-            raise _Warning(f"{self._able.gpus[0]} is unused, because LOCAL_LLM_NGL is 0. Run `unset LOCAL_LLM_NGL`.")
+            raise _Warning(
+                f"{self._able.gpus[0]} is unused, because LOCAL_LLM_NGL, or ngl in config.toml, is 0. Remove it."
+            )
         if self._status and self._status.slowed:
             raise _Warning(f"{self._status.model} is {self._status.slowed}. Free the GPU, and run `llm-gateway stop`.")
         is_loaded = self._status and self._status.state == "ready"

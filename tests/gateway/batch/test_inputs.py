@@ -104,6 +104,20 @@ async def test_our_own_files_are_no_input_and_paths_stay_the_same_from_any_folde
     assert [row["path"] for row in fake.rows()] == ["a.txt"]
 
 
+@pytest.mark.parametrize("options", [{}, {"column": "API Key"}, {"labels": ["weather", "cooking"]}])
+async def test_a_secret_column_is_in_the_output_and_not_in_the_summary(fake, options):
+    fake.write("in.csv", "name,API Key\nann,fakeword one\n")
+    summary = await fake.batch(**options)
+    assert ("row 1" in summary.text, "fakeword" in str(summary)) == (True, False)
+    assert fake.rows()[0]["API Key"] == "fakeword one"
+
+
+async def test_a_secret_column_of_a_file_in_a_folder_does_not_reach_the_model(fake):
+    fake.write("notes/a.csv", "name,password\nann,fakeword\n")
+    await fake.batch("notes")
+    assert "name,password\nann,…" in fake.prompts()
+
+
 async def test_a_secret_in_a_file_reaches_neither_the_model_nor_the_summary(fake):
     secret = "Fake" + "0pass9" * 3
     fake.write("notes/a.txt", f"db_password = {secret}\n")

@@ -5,6 +5,7 @@ import io
 import random
 import tarfile
 
+import openpyxl
 import pytest
 
 from llm_gateway.documents import text
@@ -76,3 +77,21 @@ async def test_neither_claude_nor_the_model_sees_any_part_of_a_secret(fake, cont
     result = await fake.read("Why was the push refused?", "a.log", thorough=thorough, max_chars=2000)
     assert "push refused for …" in result.text
     assert "0Key" not in "".join([str(result), *fake.prompts()])
+
+
+@pytest.mark.parametrize("thorough", [False, True])
+async def test_a_column_that_is_headed_as_a_secret_is_masked(fake, thorough):
+    rows = "".join(f"user{number},fakeword,Oslo\n" for number in range(200))
+    fake.write("a.csv", f"name,password,city\n{rows}zebra,fakeword,Rome\n")
+    result = await fake.read("Where is zebra?", "a.csv", thorough=thorough, max_chars=1000)
+    assert "a.csv:202: zebra,…,Rome" in result.text
+    assert "fakeword" not in "".join([str(result), *fake.prompts()])
+
+
+async def test_so_is_a_column_of_a_workbook(fake):
+    book = openpyxl.Workbook()
+    for row in (["name", "password", "API Key", "age"], ["ann", "fake | word", "fakeword", 31], ["bo", "", "fake", 9]):
+        book.active.append(row)
+    book.save(fake.work / "a.xlsx")
+    text = (await fake.read("How old is ann?", "a.xlsx")).text
+    assert ("name: ann | password: … | API Key: … | age: 31" in text, "fake" in text) == (True, False)

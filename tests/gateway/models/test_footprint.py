@@ -4,9 +4,10 @@ import gguf
 import numpy as np
 import pytest
 
-from llm_gateway.engine import launch
+from llm_gateway.engine import hardware, launch
 from llm_gateway.models import gguf_file
 from llm_gateway.models.footprint import Footprint
+from llm_gateway.tasks.models import listing
 from tests.support import assets
 
 MIB = 2**20
@@ -64,6 +65,15 @@ async def test_a_window_is_kept_whole_only_where_that_is_cheap(fake, shape, cont
     plan = await launch.plan(window.settings, window.model("m"))
     assert ("--swa-full" in plan.arguments) == keeps_all
     assert plan.needs > 512 * MIB
+
+
+@pytest.mark.parametrize(("context", "fits"), [(8192, True), (262144, False)])
+def test_whether_a_model_fits_the_gpu_goes_by_its_context_too(fake, monkeypatch, context, fits):
+    monkeypatch.setattr(hardware, "gpu", lambda: hardware.Gpu("cuda", "A card", 8192 * MIB))
+    fake.program("engine", "print('--port --fit')")
+    fake.set(server_bin=fake.bin / "engine", ctx_size=context)
+    write(fake.models / "m.gguf", SMOLLM)
+    assert {row.name: row.fits_gpu for row in listing(fake.window().settings)}["m"] == fits
 
 
 def test_a_header_cut_anywhere_is_not_whole(tmp_path):

@@ -30,7 +30,7 @@ def table(name: str, text: TextIO, usual_separator: str, hints: Hints) -> Table:
         notes.extend(note for note in doubts.notes() if note not in notes)
 
     sample = list(head(dropwhile(str.isspace, body(max(0, (hints.header_row or 0) - 1))), _SAMPLE_LINES, len))
-    dialect = Dialect(stated[1]) if stated else _sniff(sample, usual_separator, hints)
+    dialect = Dialect(stated[1]) if stated else sniff(sample, usual_separator, hints)
     dialect = replace(dialect, width=header.usual_extent(grid.sample_of(name, records.read(sample, dialect))))
     if dialect.separator == "\t" or (dialect.separator == _NO_SEPARATOR and usual_separator == "\t"):
         dialect = replace(dialect, wrapped_for=_wrapped_for(sample))
@@ -45,7 +45,7 @@ def has_header(name: str, text: TextIO) -> bool:
     sample = list(head(dropwhile(str.isspace, lines.of(name, text)), _SAMPLE_LINES, len))
     if sample and _EXCEL_HINT.fullmatch(sample[0]):
         return True
-    dialect = _sniff(sample, ",", Hints())
+    dialect = sniff(sample, ",", Hints())
     rows = list(records.read(sample, dialect))
     cells = grid.sample_of(name, (row[:MAX_COLUMNS] for row in rows))
     if not any(cells) or (index := header.find(cells, None)) is None:
@@ -70,7 +70,7 @@ def _wrapped_for(sample: list[str]) -> str | None:
     return '"\t\r\n' + "".join(each for each in ",;" if each not in bare)
 
 
-def _sniff(sample: list[str], usual: str, hints: Hints) -> Dialect:
+def sniff(sample: list[str], usual: str, hints: Hints) -> Dialect:
     """csv.Sniffer is easily misled by prose. A separator is one that gives nearly every row as many cells."""
 
     def is_spaced(separator: str) -> bool:

@@ -66,15 +66,15 @@ def _form_of_secret(text: str, at: int, before: str, name: str, sign: str, kind:
     if sign == ">":
         found = glance(_ELEMENT) if before.endswith("<") else None
         is_closed = found and (text.startswith("</", found.end()) or len(found[0]) == _GLANCE)
-        return _ELEMENT if found and is_closed and _is_secret(found[0], kind) else None
+        return _ELEMENT if found and is_closed and is_secret(found[0], kind) else None
     if found := glance(_SCHEME):
         return None if found["value"].isalpha() and found["value"].islower() else _SCHEME
     if found := glance(_QUOTED):
         # In input("Password: "), the quote ends a string, and begins none.
         ends_a_string = re.match(r"[\s,)\]}+%;]|\.\w+\(", found["value"])
         is_whole = found["closed"] or found.end() == at + _GLANCE or is_generated(found["value"])
-        return _QUOTED if is_whole and not ends_a_string and _is_secret(found["value"], kind) else None
-    if not (found := glance(_BARE)) or not _is_secret(value := found[0], kind):
+        return _QUOTED if is_whole and not ends_a_string and is_secret(found["value"], kind) else None
+    if not (found := glance(_BARE)) or not is_secret(value := found[0], kind):
         return None
     is_environment = sign == "=" and name.isupper()
     # A generated password may have a bracket in it.
@@ -95,7 +95,7 @@ def _form_of_secret(text: str, at: int, before: str, name: str, sign: str, kind:
     return _BARE if _WORD_AND_NUMBER.fullmatch(value) else None
 
 
-def _is_secret(value: str, kind: Secrecy) -> bool:
+def is_secret(value: str, kind: Secrecy) -> bool:
     if is_stand_in(value) or _PLACE.fullmatch(value):
         return False
     return kind is Secrecy.SECRET or is_generated(value)
