@@ -12,6 +12,7 @@ import pytest
 import respx
 
 from llm_gateway.batch import runner, store
+from llm_gateway.batch.kept import key_of
 from tests.support.world import eventually
 
 SUBJECTS = {
@@ -180,10 +181,10 @@ async def test_outcomes_and_scores_in_the_first_format_are_used(fake):
     write(fake, ["one weather", "two weather", "three weather"])
     await fake.batch("in.txt", labels=LABELS, seconds=0)
     outcome = {"fields": {"label": "cooking", "confidence": 0.7}, "error": None}
-    kept = [("outcome", "one weather", outcome), ("survey", "two weather", {"0:1": [-9, 0]})]
+    stored = [("outcome", "one weather", outcome), ("survey", "two weather", {"0:1": [-9, 0]})]
     with closing(sqlite3.connect(store.path_for(fake.state, (fake.work / "out.csv").resolve()))) as database, database:
-        for kind, text, value in kept:
-            database.execute("INSERT INTO rows VALUES (?, ?, ?)", [kind, kept.key_of(text), json.dumps(value)])
+        for kind, text, value in stored:
+            database.execute("INSERT INTO rows VALUES (?, ?, ?)", [kind, key_of(text), json.dumps(value)])
     await fake.batch("in.txt", labels=LABELS)
     assert [row["label"] for row in fake.rows()] == ["cooking", "cooking", "weather"]
     assert (fake.prompts(), {row["judge"] for row in fake.rows()}) == (["three weather"], {"chat"})
