@@ -55,6 +55,8 @@ def gather(
             # In a document's text, a carriage return parts paragraphs.
             texts[name] = document.text.replace("\r", "\n") if document.places else document.text
             notes += map(mask, document.notes)
+            if lost := document.text.count("\ufffd"):
+                notes.append(f"Characters that cannot be decoded in {quoted(name, 50)}, now \ufffd: {lost:,}.")
             limit -= len(document.text)
     progress.say("working")
     named = {guard.show(guard.locate(path)) for path in paths}

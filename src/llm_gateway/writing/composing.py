@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import PurePath
 
 from ..errors import GatewayError, PromptTooLongError, UnwrittenError
-from . import content, prompts, syntax
+from . import content, prompts, syntax, wrapping
 from .author import Author
 from .draft import Draft, Piece
 from .parts import Part
@@ -51,7 +51,7 @@ async def _file(author: Author, material: str, about: str) -> Piece:
     assignment = Assignment(
         prompts.composing(commission.instruction, material, about, name),
         room=lambda prompt: model.context,
-        content=lambda answer: content.of(answer, material, name),
+        content=lambda answer: wrapping.off_new(answer, material, name),
         is_flawed=lambda text: syntax.fault(name, text) is not None,
     )
     author.progress.size = None
@@ -67,7 +67,7 @@ async def _file(author: Author, material: str, about: str) -> Piece:
 def _result(author: Author, about: str, text: str) -> Assignment:
     room = int(_RESULT_SHARE * author.scribe.model.context)
     messages = prompts.composing(author.commission.instruction, text, about, None)
-    return Assignment(messages, lambda prompt: room, lambda answer: content.of(answer, text, ""))
+    return Assignment(messages, lambda prompt: room, lambda answer: wrapping.off_new(answer, text, "result.md"))
 
 
 async def _bundled(author: Author, parts: Sequence[Part]) -> list[Part]:

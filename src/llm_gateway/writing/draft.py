@@ -1,8 +1,9 @@
 """A file's text, before it is saved."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from .fidelity import Aim
 from .parts import Part
 
 
@@ -20,6 +21,7 @@ class Draft:
     pieces: Sequence[Piece]
     parts: int = 1
     """How many the input was divided into."""
+    aim: Aim = field(default_factory=Aim)
 
     @property
     def text(self) -> str:

@@ -9,8 +9,8 @@ from itertools import pairwise
 
 from ..documents import passages
 from ..documents.passages import Kind
+from . import verbatim
 
-_LINK_DEFINITIONS = re.compile(r"""^(?: {0,3}\[[^\]^\n][^\]\n]*\]: *\S+(?: +["'(].*)?[ \r]*(?:\n|\Z))+""", re.MULTILINE)
 _WORD = re.compile(r"[^\W_]")
 
 
@@ -32,6 +32,8 @@ class Part:
     text: str
     is_copied: bool = False
     """It goes to the output as it is, and the model never sees it."""
+    holds: str | None = None
+    """Why, if it is more than punctuation: one of the kinds in `verbatim`."""
 
     @property
     def place(self) -> str:
@@ -43,13 +45,14 @@ def divide(whole: Part, size: int, most: int, *, copies_code: bool = False) -> l
     text = whole.text
     kind = passages.kind_of(whole.name, text)
     seams = dict(_seams(passages.split(text, whole.name, kind)))
-    copied = _code_and_addresses(text, whole.name) if copies_code and kind is Kind.PROSE else {}
+    copied = verbatim.spans(text, whole.name) if copies_code and kind is Kind.PROSE else {}
     parts, line, places = [], whole.line, sorted(seams)
-    for start, end in pairwise(sorted({0, len(text), *copied, *copied.values()})):
-        inner = [] if start in copied else places[bisect_right(places, start) : bisect_left(places, end)]
+    for start, end in pairwise(sorted({0, len(text), *copied, *(end for end, _ in copied.values())})):
+        holds = copied[start][1] if start in copied else None
+        inner = [] if holds else places[bisect_right(places, start) : bisect_left(places, end)]
         for first, last in _pieces([start, *inner, end], seams, min(size, most), most):
             piece = text[first:last]
-            parts.append(Part(whole.name, line, piece, start in copied or not _WORD.search(piece)))
+            parts.append(Part(whole.name, line, piece, bool(holds) or not _WORD.search(piece), holds))
             line += piece.count("\n")
     return parts
 
@@ -59,16 +62,6 @@ def _seams(found: Sequence[passages.Passage]) -> Iterator[tuple[int, _Seam]]:
         is_nested = len(after.title) > 1 and after.defines is not None
         is_section = after.title != before.title and not is_nested
         yield after.start, _Seam.INSIDE if after.continues else _Seam.SECTION if is_section else _Seam.PARAGRAPH
-
-
-def _code_and_addresses(text: str, name: str) -> dict[int, int]:
-    """The start and end of each fenced block, and of each run of link definitions."""
-    spans = [*passages.fences(text, passages.extension_of(name)), *map(re.Match.span, _LINK_DEFINITIONS.finditer(text))]
-    apart, reached = {}, 0
-    for start, end in sorted(spans):
-        if start >= reached:
-            apart[start] = reached = end
-    return apart
 
 
 def _pieces(

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 
 from ..files.masking import mask
 from ..sizes import human
-from . import syntax
+from . import syntax, verbatim
 from .draft import Draft
 from .fidelity import Pattern
+from .parts import Part
 
 MAX_CHARS = 990
 
 _FIRST_LINES, _FIRST_CHARS = 5, 300
 _PLACES = 3
+_UNCLOSED = re.compile(r"(?s) *(```|~~~)[`~]*+(?!.*\1).*")
 _REFUSAL = re.compile(r"\s*(?:I'm sorry|I am sorry|I can(?:'t|not)|I'm (?:unable|not able)|As an AI)", re.IGNORECASE)
 
 
@@ -57,28 +59,31 @@ def warnings(draft: Draft, name: str, sources: list[str]) -> list[str]:
     found = [f"{mask(fault)}."] if (fault := syntax.fault(name, text)) else []
     if [text.strip()] == [source.strip() for source in sources]:
         found.append("It is the same as the input.")
-    for doubt, places in _doubts(draft).items():
+    asked = [(piece.source, piece.text) for piece in draft.pieces if piece.source and not piece.is_reverted]
+    pattern = Pattern.of([(part.text, new) for part, new in asked if not part.is_copied], draft.aim)
+    if pattern.is_summary:
+        found.append(f"The parts shrank to {pattern.growth:.0%} of their length, so no loss was looked for.")
+    for doubt, places in _doubts(draft, pattern).items():
         more = f" and {len(places) - _PLACES:,} more" if len(places) > _PLACES else ""
         found.append(f"{doubt}: lines {', '.join(places[:_PLACES])}{more}.")
     return found
 
 
 def notes(draft: Draft, resumed: int) -> list[str]:
-    copied = [piece.text for piece in draft.pieces if piece.source and piece.source.is_copied]
-    blocks = sum(text.lstrip().startswith(("```", "~~~")) for text in copied)
-    counts = {"Code blocks copied unchanged": blocks, "Parts kept from before": resumed}
-    return [f"{what}: {count:,}." for what, count in counts.items() if count]
+    copied = [piece.source.holds for piece in draft.pieces if piece.source]
+    counts = {"Code blocks copied unchanged": copied.count(verbatim.CODE), "Parts kept from before": resumed}
+    front_matter = ["The front matter is copied unchanged."] * (verbatim.FRONT_MATTER in copied)
+    return [*front_matter, *(f"{what}: {count:,}." for what, count in counts.items() if count)]
 
 
-def _doubts(draft: Draft) -> dict[str, list[str]]:
+def _doubts(draft: Draft, pattern: Pattern) -> dict[str, list[str]]:
     """Each with the lines of the output that it is about."""
-    sources = [(piece.source, piece.text) for piece in draft.pieces if piece.source and not piece.is_reverted]
-    pattern = Pattern.of([(part.text, text) for part, text in sources if not part.is_copied])
     line, doubts = 1, defaultdict(list)
     for piece in draft.pieces:
         old, new = piece.source.text if piece.source else "", piece.text
         found = {
             "Left as it was, since the model kept damaging it": piece.is_reverted,
+            "Left as it was, in a code fence that is never closed": piece.source and _is_unclosed(piece.source),
             "The model declined": _REFUSAL.match(new) and not _REFUSAL.match(old),
             "Far shorter or longer than expected": old and pattern.is_odd_length(old, new),
             **{f"The model lost {name}": True for name in pattern.lost(old, new)},
@@ -90,6 +95,10 @@ def _doubts(draft: Draft) -> dict[str, list[str]]:
             doubts[doubt].append(f"{first}-{last}" if last > first else str(first))
         line += new.count("\n")
     return doubts
+
+
+def _is_unclosed(part: Part) -> bool:
+    return part.holds == verbatim.CODE and bool(_UNCLOSED.fullmatch(part.text))
 
 
 def _clipped(text: str, width: int) -> str:

@@ -2,34 +2,40 @@
 
 from collections.abc import Sequence
 
+from ..documents.passages import Kind, extension_of, kind_of
 from ..inference.dispatch import MIN_ANSWER_TOKENS
-from . import content, prompts
+from . import content, prompts, wrapping
 from .author import Author
 from .draft import Draft, Piece
-from .fidelity import Pattern, with_links_mended
+from .fidelity import Aim, Pattern
 from .parts import Part, divide
 from .scribe import Assignment
 
 _PART_CHARS = 1500
 """Four such parts and their answers fit the usual context together, and a small model keeps its place in one."""
 _SHARE = 1 / 3  # The most of the context that a part may take. A translation can need twice its tokens.
+_OTHER_MARKUP = ("html", "htm", "rst", "adoc", "org", "tex", "wiki", "xml")  # Each has its own way to write code.
 
 
 async def each(author: Author, files: Sequence[Part]) -> Draft:
     """A part that fails or comes back damaged is done again in smaller ones. One that is damaged even then is kept."""
-    parts = await author.fitting(files, _PART_CHARS, _SHARE, copies_code=True)
+    name = author.commission.output_path
+    is_conversion = any(extension_of(file.name) not in ("", extension_of(name)) for file in files)
+    aim = Aim(author.commission.instruction, kind_of(name, "") in (Kind.CODE, Kind.JSON), is_conversion)
+    copies_code = not (is_conversion and extension_of(name) in _OTHER_MARKUP)
+    parts = await author.fitting(files, _PART_CHARS, _SHARE, copies_code=copies_code)
     asked = [part for part in parts if not part.is_copied]
     smaller = await author.progress.in_thread(lambda: {part: divide(part, 1, len(part.text)) for part in asked})
     divisible = {content.bare(part.text) for part in asked if sum(not each.is_copied for each in smaller[part]) > 1}
-    texts = await _new_versions(author, asked, divisible)
-    pattern = Pattern.of([(part.text, text) for part, text in texts.items()])
+    texts = await _new_versions(author, aim, asked, divisible)
+    pattern = Pattern.of([(part.text, text) for part, text in texts.items()], aim)
 
     def is_good(part: Part) -> bool:
         old, new = part.text, texts.get(part)
         return new is not None and not (pattern.damages(old, new) or pattern.is_odd_length(old, new))
 
     final = [each for part in parts for each in ([part] if part.is_copied or is_good(part) else smaller[part])]
-    texts |= await _new_versions(author, [part for part in final if not (part.is_copied or part in texts)], set())
+    texts |= await _new_versions(author, aim, [part for part in final if not (part.is_copied or part in texts)], set())
     pieces: list[Piece] = []
     for part in final:
         if pieces and (before := pieces[-1].source) and before.name != part.name:
@@ -37,18 +43,18 @@ async def each(author: Author, files: Sequence[Part]) -> Draft:
         text = part.text if part.is_copied else texts[part]
         is_reverted = pattern.damages(part.text, text)
         pieces.append(Piece(part.text if is_reverted else text, part, is_reverted))
-    return Draft(pieces, len(asked))
+    return Draft(pieces, len(asked), aim)
 
 
-async def _new_versions(author: Author, parts: Sequence[Part], may_fail: set[str]) -> dict[Part, str]:
+async def _new_versions(author: Author, aim: Aim, parts: Sequence[Part], may_fail: set[str]) -> dict[Part, str]:
     """Without the parts that failed."""
-    commission = author.commission
+    name = author.commission.output_path
 
     def assign(text: str) -> Assignment:
         return Assignment(
-            prompts.rewriting(commission.instruction, text),
+            prompts.rewriting(aim.instruction, text),
             room=lambda prompt: 2 * prompt + MIN_ANSWER_TOKENS,
-            content=lambda answer: with_links_mended(text, content.of(answer, text, commission.output_path)),
+            content=lambda answer: aim.with_links_mended(text, wrapping.off_version(answer, text, name)),
             may_fail=text in may_fail,
         )
 

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -53,6 +54,33 @@ def test_code_blocks_and_link_definitions_are_not_for_the_model():
     text = f"Run this:\n\n{FENCE}\nSee [it][a].\n\n[a]: https://example.org/a 'A'\n"
     parts = divide(Part("a.md", 1, text), 1500, 8000, copies_code=True)
     assert [part.text.strip() for part in parts if not part.is_copied] == ["Run this:", "See [it][a]."]
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "- ```sh\n  hidden\n\n  hidden\n  ```",
+        "1. Shown\n\n    ~~~\n    hidden\n    ~~~",
+        "> ```\n> hidden\n> ```",
+        "````\n```sh\nhidden\n```\nhidden\n````",
+        "```\n```sh\nhidden\n```",
+        "    hidden\n\n    hidden",
+        "<pre>\nhidden\n\nhidden\n</pre>",
+        "<details><summary>Shown</summary>\n```\nhidden\n\nhidden\n```\n</details>",
+        "!!! note\n    Shown\n\n    Shown\n\n    ```\n    hidden\n    ```",
+        '=== "Shown"\n\n    Shown',
+        "<div>\n\n    Shown\n\n</div>",
+        "- Shown\n\n    Shown",
+        "[Ann]: Shown",
+    ],
+)
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_the_model_sees_all_prose_and_no_code_however_it_is_set(block, ending):
+    text = f"---\ntitle: hidden\n---\nShown\n\n{block}\n\nShown\n\n```\nhidden\n```\n".replace("\n", ending)
+    seen = "".join(
+        part.text for part in divide(Part("a.md", 1, text), 1500, 8000, copies_code=True) if not part.is_copied
+    )
+    assert (seen.count("Shown"), seen.count("hidden")) == (text.count("Shown"), 0)
 
 
 def test_source_is_cut_between_definitions_and_a_long_one_stays_whole():

@@ -94,6 +94,53 @@ async def test_what_the_model_removes_from_every_part_was_asked_for(world, serve
     assert written(world) == document(4).replace("## ", "")
 
 
+@pytest.mark.parametrize("table", ["| a | b |\n|---|---|\n| c | d |\n| e | f |\n", "a | b\n--|--\nc | d\ne | f\n"])
+async def test_a_documents_only_table_survives_unless_the_instruction_is_against_it(world, serve, table):
+    serve(lambda text: "\n".join(line for line in text.split("\n") if "c | d" not in line))
+    source = world.write("a.md", document(2) + table)
+    result = await world.commission("out.md", source, split="each")
+    assert written(world).endswith(table)
+    assert "Left as it was" in result.text
+    await world.commission("less.md", source, split="each", instruction="Remove the first row.")
+    assert "c | d" not in written(world, "less.md")
+
+
+async def test_a_part_that_skips_a_paragraph_is_done_again_in_smaller_ones(world, serve):
+    skipped = PARAGRAPH.format("x") * 2
+    text = document(3) + "## Last\n\n" + skipped + PARAGRAPH.format("y") * 9
+    serve(lambda text: (text.replace(skipped, "") if len(text) > 1000 else text).upper())
+    await world.commission("out.md", world.write("a.md", text), split="each")
+    assert written(world) == text.upper()
+
+
+async def test_comments_in_code_are_no_headings(world, serve):
+    text = "".join(f"# {word}\ndef f{n}():\n" + "    x = 1\n" * 100 for n, word in enumerate(["keep", "old", "keep"]))
+    serve(lambda text: text.replace("# old\n", ""))
+    await world.commission("out.py", world.write("a.py", text), split="each")
+    assert written(world, "out.py") == text.replace("# old\n", "")
+
+
+async def test_code_blocks_are_converted_with_the_rest_into_other_markup(world, serve):
+    serve(lambda text: text.replace("```sh\n", "<pre>").replace("\n```", "</pre>"))
+    await world.commission("out.html", world.write("a.md", "Run:\n\n```sh\nls\n```\n"), split="each")
+    assert written(world, "out.html") == "Run:\n\n<pre>ls</pre>\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "remark"),
+    [
+        ("One.\n\n```\nls\n\nTwo.\n", "never closed: lines 3-6"),
+        ("---\ntitle: A\n---\nOne.\n", "front matter is copied"),
+        ("Größe, Maße, Öl ".encode() + b"\xff\n", "cannot be decoded"),
+        (document(2), "shrank to"),
+    ],
+    ids=["unclosed", "front matter", "undecodable", "shrunk"],
+)
+async def test_what_was_not_done_or_not_kept_is_said(world, serve, text, remark):
+    serve(lambda text: text[:50])
+    assert remark in (await world.commission("out.md", world.write("a.md", text), split="each")).text
+
+
 @pytest.mark.parametrize("sections", [20, 2000])
 async def test_input_beyond_the_context_is_refused_naming_split(world, serve, sections):
     asked = serve(str.upper)
