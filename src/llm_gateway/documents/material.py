@@ -56,7 +56,7 @@ def gather(
             texts[name] = document.text.replace("\r", "\n") if document.places else document.text
             notes += map(mask, document.notes)
             if lost := document.text.count("\ufffd"):
-                notes.append(f"Characters that cannot be decoded in {quoted(name, 50)}, now \ufffd: {lost:,}.")
+                notes.append(f"Unreadable characters (\ufffd) in {quoted(name, 50)}: {lost:,}.")
             limit -= len(document.text)
     progress.say("working")
     named = {guard.show(guard.locate(path)) for path in paths}

@@ -28,6 +28,7 @@ from .window import Window
 MAX_BYTES = 20_000_000
 
 _FOLDER = "writes"
+_NO_INPUT = "There was no input, so it comes from the instruction alone."  # As when a piped diff is empty.
 _WAYS = {None: composing.at_once, EACH: rewriting.each, MERGE: composing.merge}
 
 
@@ -59,7 +60,7 @@ async def write(
             seconds=round(time.monotonic() - started, 2),
             first_lines=receipt.first_lines(draft.text),
             warnings=await progress.in_thread(lambda: receipt.warnings(draft, name, [file.text for file in files])),
-            notes=[*given.notes, *receipt.notes(draft, author.resumed)],
+            notes=[*([] if files else [_NO_INPUT]), *given.notes, *receipt.notes(draft, author.resumed)],
         )
         entry.reply = savings.tokens(result.text)
         entry.credit = savings.for_writing(commission.instruction, [file.text for file in files], draft.text)

@@ -31,5 +31,7 @@ class Commission:
             raise UsageError(f"split must be {EACH} or {MERGE}, not {str(self.split)[:40]!r}.")
         if self.split and not self.paths:
             raise UsageError("split divides the input, and there is none. Name some files, or leave split out.")
+        if self.output_path == "-":
+            raise UsageError("The output is a file, and - names none. Give a name, or use `ask` to print an answer.")
         if (suffix := PurePath(self.output_path).suffix.lower()) in _NOT_TEXT.split():
             raise UsageError(f"The model writes text, and a {suffix} file is not text. Choose .md, .txt or .csv.")

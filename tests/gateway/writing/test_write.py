@@ -1,5 +1,6 @@
 """The whole job, with a URL model whose answers each test sets."""
 
+import asyncio
 import inspect
 import json
 import os
@@ -131,7 +132,7 @@ async def test_code_blocks_are_converted_with_the_rest_into_other_markup(world, 
     [
         ("One.\n\n```\nls\n\nTwo.\n", "never closed: lines 3-6"),
         ("---\ntitle: A\n---\nOne.\n", "front matter is copied"),
-        ("Größe, Maße, Öl ".encode() + b"\xff\n", "cannot be decoded"),
+        ("Größe, Maße, Öl ".encode() + b"\xff\n", "Unreadable characters"),
         (document(2), "shrank to"),
     ],
     ids=["unclosed", "front matter", "undecodable", "shrunk"],
@@ -250,6 +251,30 @@ async def test_finished_parts_survive_a_kill(fake):
     fake.release("it")
     assert "Parts kept from before: 3." in fake.cli(*arguments).stdout
     assert fake.prompts() == ["one", "two", "three", "hold it", "hold it", "four"]
+
+
+async def test_finished_parts_survive_a_cancellation_over_mcp(fake):
+    fake.write("a.md", "".join(f"{text}\n\n```\ncode\n```\n\n" for text in ["one", "hold it", "two"]))
+    (fake.models / "models.toml").write_text('[single]\npath = "a.gguf"\nslots = 1\n')
+    fake.set(model="single", roots=fake.work)
+    arguments = {"instruction": "Do it.", "paths": ["a.md"], "output_path": "out.md", "split": "each"}
+    async with fake.mcp() as client:
+        call = asyncio.create_task(client.call_tool("write_with_local_llm", arguments))
+        await eventually(lambda: "hold it" in fake.prompts())
+        call.cancel()
+        await asyncio.gather(call, return_exceptions=True)
+        again = asyncio.create_task(client.call_tool("write_with_local_llm", arguments))
+        await eventually(lambda: fake.prompts().count("hold it") == 2)
+        fake.release("it")
+        assert "Parts kept from before: 1." in text_of(await again)
+    assert fake.prompts() == ["one", "hold it", "hold it", "two"]
+
+
+async def test_a_dash_is_no_output_and_a_file_made_from_no_input_says_so(world, serve):
+    serve(lambda text: "Hello")
+    with pytest.raises(GatewayError, match="use `ask`"):
+        await world.commission("-")
+    assert "no input" in (await world.commission("out.md")).text
 
 
 async def test_both_tools_take_files_over_mcp(fake):
