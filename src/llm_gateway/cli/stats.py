@@ -25,8 +25,8 @@ _SAVINGS = ("Measured", "Estimated", "Net saving")
 def stats(as_json: bool) -> None:
     """Show how much the gateway was used, and how many of Claude's tokens it saved.
 
-    The saving is net: what the calls cost Claude is taken off, so it can be negative. The error rates come from
-    Claude's own checks of the local model's answers.
+    Only Claude's calls count, and what they cost Claude is taken off, so a saving can be negative. Measured savings are
+    shown apart from estimates. The error rates come from Claude's own checks of the local model's answers.
     """
     result = asyncio.run(task.stats(Window()))
     if as_json:
