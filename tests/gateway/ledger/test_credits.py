@@ -2,9 +2,10 @@
 
 import pytest
 
-from llm_gateway.ledger import savings
+from llm_gateway.ledger import queries, savings
 from llm_gateway.tasks.stats import stats
 from tests.support.documents import pdf, printed
+from tests.support.world import eventually
 
 NEEDLE = "the zebrafish tank is at 24 degrees"
 
@@ -81,6 +82,15 @@ async def test_a_trial_the_rest_and_a_restart_earn_what_one_run_does(fake):
     steps = [await earned("a.txt", "trial.csv", limit=3), await earned("a.txt", "a.csv")]
     assert await earned("a.txt", "a.csv", instruction="Do it better.", restart=True) == 0
     assert sum(steps) == await earned("b.txt", "b.csv") > steps[0] > 0
+
+
+async def test_the_same_write_to_another_file_earns_nothing_more(fake):
+    fake.write("notes.txt", log(20))
+    for output in ("one.txt", "two.txt"):
+        await fake.commission(output, "notes.txt")
+    await eventually(lambda: fake.window().ledger.query(lambda database: queries.recent(database, 2)[1:]))
+    second, first = (await stats(fake.window())).recent
+    assert first.estimated_saving > second.estimated_saving == 0
 
 
 def test_a_summary_is_not_credited_with_reading_all_of_a_huge_input():
