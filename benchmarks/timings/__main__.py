@@ -52,8 +52,8 @@ class Stopwatch:
                 if not _has(job, scale, over_mcp):
                     cells.append("")
                     continue
-                # Small inputs use little of their share of the time that is left, so any cell may take two.
-                deadline = max(1, (ends - time.monotonic()) * min(1, 2 / left))
+                # Small inputs use little of their share of the time that is left, so a cell may take nearly two.
+                deadline = max(1, (ends - time.monotonic()) * 2 / (left + 1))
                 cells.append(await self.cell(name, scale, over_mcp, deadline))
                 left -= 1
             print(f"| {' | '.join([name, f'{job.small:,} {job.unit}' if job.small else '', *cells])} |", flush=True)
