@@ -134,9 +134,9 @@ def _batch(instruction: str, *words: str, **kind: object) -> Callable[[Take], Wo
     return prepare
 
 
-def _write(split: str | None) -> Callable[[Take], Work]:
+def _write(instruction: str, split: str | None) -> Callable[[Take], Work]:
     def prepare(take: Take) -> Work:
-        instruction, path, output = "Correct the spelling mistakes.", _prose(take), str(take.folder / "out.md")
+        path, output = _prose(take), str(take.folder / "out.md")
         words = ["write", instruction, path, "-o", output, *(["--split", split] if split else [])]
         arguments = {"instruction": instruction, "paths": path, "output_path": output, "split": split}
         return _work("write_with_local_llm", *words, **arguments)
@@ -177,7 +177,7 @@ JOBS = {
         _batch("What is the message about?", "--labels", ",".join(samples.LABELS), labels=samples.LABELS), 6, "rows"
     ),
     "batch-schema": Job(_batch("Name the goods.", "--schema", json.dumps(_SCHEMA), schema=_SCHEMA), 2, "rows"),
-    "write": Job(_write(None), 120, "bytes"),
-    "write-each": Job(_write("each"), 240, "bytes"),
+    "write": Job(_write("Give this text a title of five words. Write only the title.", None), 120, "bytes"),
+    "write-each": Job(_write("Correct the spelling mistakes.", "each"), 240, "bytes"),
     "switch": Job(_switch, after_an_answer=True),  # Last, since it leaves the other model loaded.
 }
