@@ -13,12 +13,12 @@ from . import cases
 def build(root: Path) -> None:
     for split, sets in tomllib.loads(Path(__file__).with_suffix(".toml").read_text()).items():
         for language, entry in sets.items():
-            text = _fetch(entry["package"], entry["file"])
+            text = fetch(entry["package"], entry["file"])
             asked = [cases.Case(question, [_paragraph(text, phrase)]) for question, phrase in entry["questions"]]
             cases.write(root / split / language, {entry["file"].removesuffix(".gz"): text}, asked)
 
 
-def _fetch(package: str, file: str) -> str:
+def fetch(package: str, file: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["apt-get", "download", package], cwd=folder, check=True, capture_output=True)
         subprocess.run(["dpkg-deb", "-x", *Path(folder).glob("*.deb"), folder], check=True)

@@ -1,0 +1,1 @@
+"""A scripted working day, replayed through the real Claude Code with and without the gateway."""
