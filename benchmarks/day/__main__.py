@@ -58,7 +58,7 @@ def main() -> None:
         if args.transcript:
             report.save_transcript(pairs, args.transcript)
         print(report.by_task(pairs), report.by_kind(pairs, ours.overhead), sep="\n\n", end="\n\n")
-        print(report.beside_ledger(pairs, ours.overhead, ours.ledger()), ours.describe(), report.CAVEAT, sep="\n\n")
+        print(report.beside_ledger(pairs, ours.overhead, *ours.ledger()), ours.describe(), report.CAVEAT, sep="\n\n")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from . import bulk, lookups
+from llm_gateway.ledger.records import OVERHEAD
+
+from . import bulk
 from .script import Outcome, compact
 
 Pair = tuple[Outcome, Outcome]
@@ -46,7 +48,8 @@ def by_kind(pairs: list[Pair], overhead: Overhead) -> str:
         _row("Instructions and definitions", [], Tally(*overhead([ours for _, ours in pairs]))),
         total("The whole day", pairs),
         total("Without the table and the translation", small),
-        total("The same, with grep for names", [(a, a if a.task.kind == lookups.NAMED else b) for a, b in small]),
+        total("The whole day, with grep for every question", _with_grep(pairs)),
+        total("The same, without the table and the translation", _with_grep(small)),
     ]
     remarks = [
         f"{ours.task.kind}, with the gateway: {ours.verdict.remark}." for _, ours in pairs if ours.verdict.remark
@@ -54,17 +57,21 @@ def by_kind(pairs: list[Pair], overhead: Overhead) -> str:
     return "\n\n".join([_table("Tasks", rows), *remarks])
 
 
-def beside_ledger(pairs: list[Pair], overhead: Overhead, ledger: dict) -> str:
-    def row(title: str, saved: int, claimed: float) -> str:
+def beside_ledger(pairs: list[Pair], overhead: Overhead, nets: dict[str, int], repeated: int) -> str:
+    def row(title: str, saved: int, claimed: int) -> str:
         measured = saved / _CHARACTERS_PER_TOKEN
-        return f"| {title} | {measured:+,.0f} | {claimed:+,.0f} | {claimed - measured:+,.0f} |"
+        return f"| {title} | {measured:+,.0f} | {claimed:+,} | {(claimed - measured) / abs(measured):+.0%} |"
 
     tools = _grouped(pairs, lambda outcome: outcome.task.tool)
     saved = {tool: sum(plain.cost - ours.cost for plain, ours in members) for tool, members in tools.items()}
-    rows = [row(tool, saved[tool], ledger["by_tool"].get(tool, {}).get("net_saving", 0)) for tool in tools]
-    whole = sum(saved.values()) - overhead([ours for _, ours in pairs])[0]
-    head = ["| Tokens saved | In this script | By the ledger | Difference |", "|---|--:|--:|--:|"]
-    return "\n".join([*head, *rows, row("All, less instructions and definitions", whole, ledger["net_saving"])])
+    saved[OVERHEAD] = -overhead([ours for _, ours in pairs])[0]
+    claimed = nets | {OVERHEAD: nets.get(OVERHEAD, 0) - repeated}
+    rows = [
+        *(row(tool, saved[tool], claimed.get(tool, 0)) for tool in saved),
+        row("All", sum(saved.values()), sum(claimed.values())),
+        row("All, as `stats` has it: with overhead for every round", sum(saved.values()), sum(nets.values())),
+    ]
+    return "\n".join(["| Tokens saved | In this script | By the ledger | Difference |", "|---|--:|--:|--:|", *rows])
 
 
 def save_transcript(pairs: list[Pair], path: Path) -> None:
@@ -73,6 +80,14 @@ def save_transcript(pairs: list[Pair], path: Path) -> None:
             for side, outcome in zip(("without", "with"), pair, strict=True):
                 for call, shown in outcome.steps:
                     print(f"=== {outcome.task.name}, {side}: {call.tool} {compact(call.arguments)}\n{shown}", file=file)
+
+
+def _with_grep(pairs: list[Pair]) -> list[Pair]:
+    """What the policy asks for: `read` only once searching has failed."""
+    return [
+        (plain, plain if plain.task.tool == "read" and plain.verdict.arrived == plain.verdict.needed else ours)
+        for plain, ours in pairs
+    ]
 
 
 def _grouped(pairs: list[Pair], key: Callable[[Outcome], str]) -> dict[str, list[Pair]]:

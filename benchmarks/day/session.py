@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from llm_gateway import settings
+from llm_gateway.ledger.records import OVERHEAD
 
 from ..digests.toolbox import Toolbox
 from .script import Call, Outcome, Task, bash, compact, full_name
@@ -20,6 +21,7 @@ class Session:
         self.root, self._home, self._has_gateway = folder / "work", folder / "home", has_gateway
         self._driver = [sys.executable, driver, "--claude", claude, "--home", self._home, "--cwd", self.root]
         self._report: dict = {}
+        self._first_overhead: int | None = None
         self._variables = {
             **tools.environment(self._home),
             **{name: value for name, value in os.environ.items() if name == "PYTHONPATH"},
@@ -67,8 +69,11 @@ class Session:
             "All definitions have {:,} characters, and the instructions {:,}.".format(*sizes)
         )
 
-    def ledger(self) -> dict:
-        return json.loads(self._gateway("stats", "--json"))["all_time"]
+    def ledger(self) -> tuple[dict[str, int], int]:
+        """Its net saving by tool, and its overhead for the conversations after the first, which only our rounds need."""
+        tools = json.loads(self._gateway("stats", "--json"))["tools"]
+        nets = {tool: totals["net_saving"] for tool, totals in tools.items()}
+        return nets, nets.get(OVERHEAD, 0) - (self._first_overhead or 0)
 
     def _make(self, calls: list[tuple[str, Call]]) -> list[str]:
         """Going to a task's folder is not counted: Claude would have been started there."""
@@ -83,6 +88,8 @@ class Session:
         report = json.loads(subprocess.check_output(command, env=self._variables))
         if report["tools"]:
             self._report = report
+        if self._has_gateway and self._first_overhead is None:
+            self._first_overhead = self.ledger()[1]
         return [report["results"][index]["text"] for index in counted]
 
     def _gateway(self, *words: str) -> str:
