@@ -70,7 +70,7 @@ class Session:
         )
 
     def ledger(self) -> tuple[dict[str, int], int]:
-        """Its net saving by tool, and its overhead for the conversations after the first, which only our rounds need."""
+        """Its net saving by tool, and the overhead of the rounds after the first: each is a new conversation."""
         tools = json.loads(self._gateway("stats", "--json"))["tools"]
         nets = {tool: totals["net_saving"] for tool, totals in tools.items()}
         return nets, nets.get(OVERHEAD, 0) - (self._first_overhead or 0)

@@ -1,5 +1,6 @@
 """The tools. Each calls a task and returns its text. A docstring is the description that Claude pays to read."""
 
+import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -7,6 +8,7 @@ from mcp.server.mcpserver import Context
 from mcp.types import ToolAnnotations
 
 from .. import __version__
+from ..claude import prefix
 from ..errors import GatewayError
 from ..inference.completion import Listener
 from ..tasks import ask, review, stats, switch
@@ -27,9 +29,8 @@ def build(window: Window) -> MeteredServer:
         policy = window.settings.policy
     except GatewayError:
         policy = "full"  # Every call will report the malformed setting.
-    server = MeteredServer(
-        window, "llm-gateway", instructions=instructions(policy), version=__version__, log_level="WARNING"
-    )
+    told = instructions(policy, is_condensing=prefix.is_ours(os.environ.get(prefix.VARIABLE)))
+    server = MeteredServer(window, "llm-gateway", instructions=told, version=__version__, log_level="WARNING")
 
     def tool(*, read_only: bool) -> Callable[[Callable[..., Any]], None]:
         return lambda function: server.add_tool(
@@ -56,8 +57,8 @@ def build(window: Window) -> MeteredServer:
         model: str | None = None,
         think: bool = True,
     ) -> str:
-        """Ask the local model a standalone question. The text of any files in paths follows the prompt. Reasoning
-        counts against max_tokens. model applies to this call only."""
+        """Ask the local model a standalone question. Files in paths follow the prompt. Reasoning counts against
+        max_tokens. model is for this call only."""
         question = ask.Question(prompt, system_prompt, max_tokens, include_reasoning, model, think)
         async with reporting(context) as progress:
             if paths:
@@ -77,10 +78,9 @@ def build(window: Window) -> MeteredServer:
         thorough: bool = False,
         model: str | None = None,
     ) -> str:
-        """Find the passages that answer a question in big logs, source or documents (PDF, DOCX, XLSX, HTML, notebooks),
-        by words and meaning. paths are files, folders or globs. Returns exact path:line evidence, the best only: to
-        list every match, use grep. With no question: an overview, with counts of a log's messages, or definitions,
-        headings or fields. thorough has the model pick lines too, slowly."""
+        """Where grep fails: find the passages that answer a question, by words and meaning, in logs, source, PDF, DOCX,
+        XLSX, HTML or notebooks. paths: files, folders or globs. Returns the best path:line evidence, not every match.
+        Try max_chars 1500 first. No question: an overview. thorough has the model pick lines, slowly."""
         paths, guard = _listed(paths), guard_for(client_roots)
         async with reporting(context) as progress:
             if not question or question.isspace():
@@ -109,12 +109,11 @@ def build(window: Window) -> MeteredServer:
         limit: int | None = None,
         every_row: bool = False,
     ) -> str:
-        """Run one instruction on every row of a CSV, TSV, XLSX, JSON or text file, or every file of a folder or glob,
-        into a new .csv, .tsv, .jsonl or .xlsx.
-        Give labels to classify, a JSON schema to extract fields, or neither for free text. column picks the text,
-        and is faster than the whole row. examples: a corrected output, or input and output columns. limit tries the
-        first rows. Repeating a call does only new rows; restart redoes all. every_row: no embedding shortcut.
-        header_row: 0 if none. Check the rows that it lists."""
+        """Run one instruction on each row of a CSV, TSV, XLSX, JSON or text file, or each file of a folder or glob,
+        into a new .csv, .tsv, .jsonl or .xlsx. Give labels to classify, a JSON schema to extract, or neither for free
+        text. column picks the text. examples: a corrected output, or input and output columns. limit tries the first
+        rows. A repeat does only new rows; restart redoes all. every_row: no embedding shortcut. header_row: 0 if none.
+        Check the rows that it lists."""
         from ..batch.order import Order
         from ..tasks import batch
 
@@ -145,9 +144,9 @@ def build(window: Window) -> MeteredServer:
         split: Literal["each", "merge"] | None = None,
         model: str | None = None,
     ) -> str:
-        """Have the local model write a new text file from an instruction and any files. Returns its size, first lines
-        and what looks wrong. For long input, split: each goes part by part (translate, correct); merge combines the
-        parts' results (summarise)."""
+        """Write a new text file from an instruction and any paths, which you need not read. Returns its first lines
+        and damage to its form, not wrong meaning. For long input, split: each goes part by part (translate, correct);
+        merge combines (summarise)."""
         from ..tasks import write
         from ..writing.commission import Commission
 
@@ -163,14 +162,14 @@ def build(window: Window) -> MeteredServer:
 
     @tool(read_only=True)
     async def local_llm_health() -> str:
-        """Check the local engine, model and server, and get the fix for what is wrong. Loads nothing."""
+        """Check the local engine and model, and get the fix for what is wrong."""
         from ..tasks import doctor
 
         return "\n".join(map(str, await doctor.examine(window, over_mcp=True)))
 
     @tool(read_only=True)
     async def local_llm_stats() -> str:
-        """Local model use, reviewed error rate and estimated net token saving, for this window and all time."""
+        """Local model use, error rate and net token saving."""
         return (await stats.stats(window)).text
 
     @tool(read_only=False)

@@ -2,25 +2,41 @@
 
 import json
 
+import pytest
+
 from llm_gateway.server.instructions import instructions
 from tests.support.world import text_of
 
 READ_ONLY = {"ask_local_llm", "read_with_local_llm", "local_llm_health", "local_llm_stats"}
 
 
+def as_claude_code_sends(tool):
+    named = {"name": f"mcp__local-llm__{tool.name}", "description": tool.description}
+    return json.dumps(named | {"input_schema": tool.input_schema, "defer_loading": True}, separators=(",", ":"))
+
+
 async def test_the_definitions_are_short_and_say_which_tools_only_read(fake):
     async with fake.mcp() as client:
         tools = (await client.list_tools()).tools
-        assert client.instructions == instructions("full")
     assert {tool.name for tool in tools if tool.annotations and tool.annotations.read_only_hint} == READ_ONLY
-    definitions = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
-    assert len(json.dumps(definitions)) + len(instructions("full")) <= 6000
-    assert len(instructions("full")) < 2048
+    longest = instructions("full", is_condensing=True)
+    assert sum(len(as_claude_code_sends(tool)) for tool in tools) + len(longest) <= 6000
+    assert len(longest) < 2048
 
 
 def test_the_files_policy_leaves_out_trivia_and_marks():
-    assert all(words in instructions("full") for words in ("trivial", "L:"))
-    assert not any(words in instructions("files") for words in ("trivial", "L:"))
+    full, files = (instructions(policy, is_condensing=True) for policy in ("full", "files"))
+    assert all(words in full for words in ("trivial", "L:", "report_review"))
+    assert not any(words in files for words in ("trivial", "L:"))
+    assert "report_review" in files
+
+
+@pytest.mark.parametrize(("shell_prefix", "is_told"), [("/a/llm-gateway-prefix.sh", True), ("/a/other.sh", False)])
+async def test_claude_is_told_to_drop_its_filters_only_where_it_gets_digests(fake, monkeypatch, shell_prefix, is_told):
+    monkeypatch.setenv("CLAUDE_CODE_SHELL_PREFIX", shell_prefix)
+    async with fake.mcp() as client:
+        assert client.instructions == instructions("full", is_told)
+        assert ("| tail" in client.instructions) == is_told
 
 
 async def test_bad_input_is_explained_and_the_server_keeps_running(fake):
