@@ -26,7 +26,7 @@ def table(root: Path, data: Path) -> Task:
     def judged() -> Verdict:
         given = _labels(root / "labelled.csv")
         right = sum(given.get(key) == label for key, label in truth.items())
-        return Verdict(all(given.get(key) in labels for key in truth), 1, f"{right / _ROWS:.0%} of the labels right")
+        return Verdict(all(given.get(key) in labels for key in truth), 1, f"{right} of {_ROWS} labels right")
 
     def plain() -> Script:
         yield Call("Read", {"file_path": "messages.csv"})

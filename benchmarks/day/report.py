@@ -38,8 +38,8 @@ def by_task(pairs: list[Pair]) -> str:
 
 
 def by_kind(pairs: list[Pair], overhead: Overhead) -> str:
-    def total(title: str, some: list[Pair]) -> str:
-        return _row(f"**{title}**", some, Tally(*overhead([ours for _, ours in some])))
+    def total(title: str, some: list[Pair], *more: Tally) -> str:
+        return _row(f"**{title}**", some, Tally(*overhead([ours for _, ours in some])), *more)
 
     kinds = _grouped(pairs, lambda outcome: outcome.task.kind)
     small = [pair for pair in pairs if pair[0].task.kind not in (bulk.TABLE, bulk.TRANSLATION)]
@@ -48,8 +48,9 @@ def by_kind(pairs: list[Pair], overhead: Overhead) -> str:
         _row("Instructions and definitions", [], Tally(*overhead([ours for _, ours in pairs]))),
         total("The whole day", pairs),
         total("Without the table and the translation", small),
-        total("The whole day, with grep for every question", _with_grep(pairs)),
-        total("The same, without the table and the translation", _with_grep(small)),
+        total("Grep first: the whole day", _with_grep(pairs)),
+        total("Grep first, and Claude redoes what failed", _with_grep(pairs), *_redone(pairs)),
+        total("Grep first, without the table and the translation", _with_grep(small)),
     ]
     remarks = [
         f"{ours.task.kind}, with the gateway: {ours.verdict.remark}." for _, ours in pairs if ours.verdict.remark
@@ -88,6 +89,11 @@ def _with_grep(pairs: list[Pair]) -> list[Pair]:
         (plain, plain if plain.task.tool == "read" and plain.verdict.arrived == plain.verdict.needed else ours)
         for plain, ours in pairs
     ]
+
+
+def _redone(pairs: list[Pair]) -> list[Tally]:
+    gains = ((plain, plain.verdict.arrived - ours.verdict.arrived) for plain, ours in _with_grep(pairs))
+    return [Tally(plain.cost, len(plain.steps), gain) for plain, gain in gains if gain > 0]
 
 
 def _grouped(pairs: list[Pair], key: Callable[[Outcome], str]) -> dict[str, list[Pair]]:
