@@ -22,6 +22,10 @@ SENTENCE_CHARS = 250_000
 
 _TOKENS = 128
 _AT_ONCE = 256
+_MOST_RECENT = 16_000  # About 30 MB.
+
+_recent: dict[str, NDArray[np.float32]] = {}
+"""Claude often asks several questions of the same files, and embedding them is most of the time."""
 
 
 class Sentence(NamedTuple):
@@ -62,9 +66,17 @@ class Meaning:
         cosines = np.empty(len(texts), np.float32)
         for start in range(0, len(texts), _AT_ONCE):
             self._progress.count("comparing", start, len(texts))
-            vectors = self._embedder.embed(texts[start : start + _AT_ONCE], max_tokens=_TOKENS)
-            cosines[start : start + _AT_ONCE] = vectors @ self._question
+            cosines[start : start + _AT_ONCE] = self._vectors(texts[start : start + _AT_ONCE]) @ self._question
         return cosines
+
+    def _vectors(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        found = {text: vector for text in texts if (vector := _recent.get(text)) is not None}
+        new = [text for text in dict.fromkeys(texts) if text not in found]
+        found.update(zip(new, self._embedder.embed(new, max_tokens=_TOKENS), strict=True))
+        if len(_recent) > _MOST_RECENT:
+            _recent.clear()
+        _recent.update(found)
+        return np.array([found[text] for text in texts])
 
 
 def _gist(candidate: Candidate) -> str:
