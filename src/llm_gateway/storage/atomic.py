@@ -1,12 +1,15 @@
 """Files that appear whole or not at all."""
 
 import errno
+import glob
 import os
 import re
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+_LONGEST_KEPT = 200
 _NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS)  # FAT, and some shared folders.
 
 
@@ -17,6 +20,7 @@ def is_draft(path: Path) -> bool:
 @contextmanager
 def creating(path: Path) -> Iterator[Path]:
     """As `replacing`, but raises `FileExistsError` rather than replace anything."""
+    _clear_abandoned(path)
     with _drafted(path, str(os.getpid())) as draft:
         yield draft
         _flush(draft)
@@ -46,12 +50,29 @@ def replacing(path: Path, *, is_locked: bool = False) -> Iterator[Path]:
 @contextmanager
 def _drafted(path: Path, mark: str) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{mark}.tmp")
+    draft = path.with_name(f"{_stem(path)}{mark}.tmp")
     draft.unlink(missing_ok=True)
     try:
         yield draft
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _stem(path: Path) -> str:
+    """What a draft's name begins with. A name that is near the longest allowed leaves no room to add to it."""
+    name = os.fsencode(path.name)
+    return f".{path.name if len(name) <= _LONGEST_KEPT else zlib.crc32(name)}."
+
+
+def _clear_abandoned(path: Path) -> None:
+    """The drafts of this file that a killed process has left."""
+    for draft in path.parent.glob(f"{glob.escape(_stem(path))}*.tmp"):
+        if (writer := draft.name.removeprefix(_stem(path)).removesuffix(".tmp")).isdecimal():
+            with suppress(OSError, OverflowError):
+                try:
+                    os.kill(int(writer), 0)  # Sends nothing, and only asks whether the process is there.
+                except ProcessLookupError:
+                    draft.unlink()
 
 
 def _flush(draft: Path) -> None:

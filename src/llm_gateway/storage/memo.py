@@ -29,7 +29,9 @@ async def recall(store: Path, subject: Path, find_out: Callable[[], Any]) -> Any
             kept |= json.loads(store.read_bytes())
         if key not in kept:
             kept[key] = await asyncio.to_thread(find_out)
-            with suppress(OSError), replacing(store) as draft:
-                draft.write_text(json.dumps(dict(list(kept.items())[-_MOST_KEPT:])))
+            with suppress(OSError):
+                store.parent.mkdir(0o700, parents=True, exist_ok=True)  # It may be the first thing in the state folder.
+                with replacing(store) as draft:
+                    draft.write_text(json.dumps(dict(list(kept.items())[-_MOST_KEPT:])))
         _known[store, key] = kept[key]
     return _known[store, key]
