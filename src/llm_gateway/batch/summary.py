@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from ..documents.tables.table import as_text
 from ..files.masking import MASK, mask
 from ..progress import roughly
+from ..sizes import counted
 from .job import Outcome
 
 MAX_CHARS = 1450
@@ -102,7 +103,8 @@ class Summary:
 
     def _render(self, most_labels: int, width: int) -> str:
         speed = f", {self.rows_per_second:.1f} rows/s" if self.rows_per_second else ""
-        lines = [f"{self.done:,} rows done, {self.failed:,} failed, in {self.output[-200:]} ({self.model}{speed})."]
+        done = counted(self.done, "row")
+        lines = [f"{done} done, {self.failed:,} failed, in {self.output[-200:]} ({self.model}{speed})."]
         if self.input_rows is not None:
             rest = f"the other {self.input_rows - self.total:,}"
             if self.seconds_left is not None:

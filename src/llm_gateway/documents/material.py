@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import IO
 
-from ..errors import FileRefusedError, GatewayError, TooLargeError
+from ..errors import FileRefusedError, GatewayError
 from ..files import discover, sources
 from ..files.guard import Guard
 from ..files.masking import mask, quoted
 from ..progress import Progress
-from ..sizes import human
 from . import formats, text
 from .formats import Extracted
 
@@ -29,7 +28,7 @@ def text_of(file: IO[bytes], name: str, limit: int, *, is_raw: bool = False) -> 
     """A document's text, or a text file as it is. `limit` is in bytes."""
     if not is_raw and (document := formats.extract(file, name)):
         if len(document.text) > limit:
-            raise TooLargeError(f"{name} takes the input past its limit of {human(limit)}.")
+            raise text.past_limit(name, limit)
         return document
     with text.as_text(file, name, limit, newline="\n", errors="replace") as decoded:
         return Extracted(decoded.read())

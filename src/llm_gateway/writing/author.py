@@ -81,7 +81,7 @@ class _PartMethod:
     async def prepare(self, total: int) -> int:
         return self.scribe.model.slots
 
-    async def do(self, text: str, finding: None = None) -> Outcome:
+    async def do(self, text: str) -> Outcome:
         try:
             return Outcome({"text": await self.scribe.write(self.assign(text))})
         except (UnwrittenError, RefusedError, RequestFailedError, StillBusyError) as error:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from ..files.masking import mask
-from ..sizes import human
+from ..sizes import counted, human
 from . import syntax, verbatim
 from .draft import Draft
 from .fidelity import Pattern
@@ -37,7 +37,7 @@ class Receipt:
     def text(self) -> str:
         parts = f", {self.parts:,} parts" if self.parts > 1 else ""
         head = (
-            f"Wrote {self.output[-200:]}: {human(self.bytes)}, {self.lines:,} lines "
+            f"Wrote {self.output[-200:]}: {human(self.bytes)}, {counted(self.lines, 'line')} "
             f"[id {self.request_id} | {self.model[:40]}{parts} | {self.seconds:.0f} s]"
         )
         remarks = [*(f"Check: {each}" for each in self.warnings), *self.notes]

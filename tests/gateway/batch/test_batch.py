@@ -237,7 +237,7 @@ async def test_the_mcp_tool_takes_a_schema(fake, monkeypatch):
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(fake.work))
     arguments = {"instruction": "Do it.", "input_path": "in.txt", "output_path": "new/out.csv", "schema": SCHEMA}
     async with fake.mcp() as client:
-        assert text_of(await client.call_tool("batch_with_local_llm", arguments)).startswith("1 rows done")
+        assert text_of(await client.call_tool("batch_with_local_llm", arguments)).startswith("1 row done")
     assert fake.rows("new/out.csv")[0]["n"] == "2"
 
 

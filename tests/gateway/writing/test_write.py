@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import json
 import os
+import subprocess
 import tarfile
 
 import httpx
@@ -297,3 +298,19 @@ def test_the_commands_take_files_and_piped_text(fake):
     assert fake.prompts() == ["Why?\n\nFile: a.txt\nThe text.", "Piped.\n\nDo it."]
     fake.write("big.txt", "word " * 20_000)
     assert "write with split" in fake.cli("ask", "Why?", "--file", "big.txt").stderr
+
+
+async def test_a_long_name_is_written_and_a_killed_runs_draft_is_cleared_away(world, serve):
+    serve(lambda text: "Hello")
+    with subprocess.Popen(["true"]) as ended:
+        world.write(f".out.md.{ended.pid}.tmp", "Hel")
+    for name in ("out.md", "n" * 250 + ".md"):
+        await world.commission(name)
+    assert sorted(os.listdir(world.work)) == ["n" * 250 + ".md", "out.md"]
+
+
+def test_a_question_does_not_show_the_model_a_column_of_passwords(fake):
+    fake.write("a.csv", "name,password\nann,correct horse\n")
+    fake.cli("ask", "Who?", "--file", "a.csv")
+    assert fake.prompts() == ["Who?\n\nFile: a.csv\nname,password\nann,…"]
+    assert fake.state.stat().st_mode & 0o077 == 0

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from ...documents.passages import definitions
-from .outline import MOST_ITEMS, Item, Outline, counted
+from ...sizes import counted
+from .outline import MOST_ITEMS, Item, Outline
 from .subject import Subject
 from .values import ValueCounts
 

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from ...documents.passages import Definition, definitions
-from .outline import MOST_ITEMS, Item, Outline, counted
+from ...sizes import counted
+from .outline import MOST_ITEMS, Item, Outline
 from .subject import Subject
 
 _IMPORT = re.compile(

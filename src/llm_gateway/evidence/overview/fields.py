@@ -16,10 +16,11 @@ from ...errors import GatewayError
 from ...files.masking import MASK, keys, mask_between, names
 from ...files.sources import Opener
 from ...progress import Progress
+from ...sizes import counted
 from .. import clean
 from ..clean import shortened
 from . import values
-from .outline import Item, Outline, as_value, counted
+from .outline import Item, Outline, as_value
 from .values import ValueCounts
 
 MAX_DOCUMENT_BYTES = 20_000_000

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from ...sizes import counted
 from .. import clean
 from ..clean import shortened
 
@@ -75,10 +76,6 @@ class Outline:
         if missing:
             lines.append(f"[Not shown: {', '.join(counted(count, noun) for noun, count in missing.items())}]")
         return "\n".join(lines)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def as_value(text: str) -> str:

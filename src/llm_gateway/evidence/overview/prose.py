@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ...documents.passages import headings
+from ...sizes import counted
 from ..clean import shortened
-from .outline import MOST_ITEMS, Item, Outline, counted
+from .outline import MOST_ITEMS, Item, Outline
 from .subject import Subject
 
 _OPENING = 160

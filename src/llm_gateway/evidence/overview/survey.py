@@ -10,13 +10,14 @@ from ...documents.passages import Kind
 from ...errors import GatewayError
 from ...files.sources import Opener
 from ...progress import Progress
+from ...sizes import counted
 from .. import report
 from ..clean import shortened
 from ..corpus import Corpus, File
 from ..standing import Standing
 from . import changes, code, fields, prose
 from .logs import showing
-from .outline import Item, Outline, counted
+from .outline import Item, Outline
 from .subject import Subject
 
 _LEAST_ROOM = {Kind.LOG: 900, Kind.DIFF: 600, Kind.COMMITS: 600, Kind.TABLE: 500, Kind.JSON: 400}

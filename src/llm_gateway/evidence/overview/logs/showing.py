@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from ....sizes import counted
 from ... import clean
 from ...clean import shortened
-from ..outline import Item, Outline, as_value, counted
+from ..outline import Item, Outline, as_value
 from ..subject import Subject
 from ..values import times
 from . import words
