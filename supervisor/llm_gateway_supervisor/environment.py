@@ -32,4 +32,7 @@ def for_engine(library_dir: str) -> dict[str, str]:
     variables[LIBRARY_PATH] = os.pathsep.join(filter(None, folders))
     # Newer engines read llama.cpp/config.ini below this folder, and nothing can exist below a device.
     variables["XDG_CONFIG_HOME"] = os.devnull
+    # A thread spins while it waits for the others. If a build has taken the core of one of those, the default of
+    # 300,000 turns wastes most of the time that is left. Fewer than this would slow an idle machine.
+    variables["GOMP_SPINCOUNT"] = "1000"
     return variables

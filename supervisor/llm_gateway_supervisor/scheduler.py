@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Callable, Iterable
 
-from . import diagnosis, logs, ticks
+from . import diagnosis, logs, read_ahead, ticks
 from .config import DaemonConfig
 from .errors import OutOfMemoryError, StartError
 from .loader import Loader
@@ -157,6 +157,8 @@ class Scheduler:
             self._life = asyncio.create_task(self._live(launch))
             self._lives.add(self._life)
             self._life.add_done_callback(self._lives.discard)
+            stop_reading = read_ahead.begin(launch)
+            self._life.add_done_callback(lambda _: stop_reading())
 
     async def _live(self, launch: Launch) -> None:
         """One sidecar's life. Cancelling it stops the process, and only then can the next life begin."""
