@@ -1,5 +1,6 @@
 """What is worth reading of a command's output: why it failed, or what it warned of, and how it ended."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -22,6 +23,7 @@ from .weights import Weight
 
 _LAST_LINES = 3
 _SUMMARIES = 3
+_MOST_SUITES = 500
 _LONGEST_LAST_LINE = 200  # A longer one is a command that a build tool has echoed.
 _NARROWEST = 20
 _NAME_CHARS = 120
@@ -171,8 +173,11 @@ class _Writer:
         causes = [cause for cause in self._census.causes if cause.sign in signs and cause.setting is Setting.ALONE]
         positions = sorted((cause.failures[-1].position for cause in causes), reverse=True)
         summaries = list(map(self._corpus.line, positions[:_SUMMARIES]))
+        # Each suite of a run may have its own, and the last is often of an empty one, as Cargo's doc-tests are.
+        alike = (self._corpus.line(each.position) for cause in causes for each in cause.failures[-_MOST_SUITES:])
+        largest = max(alike, key=_first_count, default=None) if Sign.TALLY in signs else None
         kept = self._sheet.room * 2 // 3
-        for line in filter(None, (*summaries[:1], final, *last, *summaries[1:])):
+        for line in filter(None, (*summaries[:1], largest, final, *last, *summaries[1:])):
             if self._sheet.room > kept:
                 self._sheet.add([self._quoter.quote(line)])
 
@@ -213,6 +218,11 @@ class _Writer:
     def _arrow_below(self, line: Line) -> list[Line]:
         """rustc and ruff give the place on a line of its own: `--> src/lib.rs:4:9`."""
         return [each for each in self._corpus.after(line, 1) if each.text.lstrip().startswith("-->")]
+
+
+def _first_count(line: Line) -> int:
+    found = re.search(r"\b\d{1,9}(?= [a-z])", clean.bare(line.text))
+    return int(found[0]) if found else 0
 
 
 def _gist(cause: Cause) -> int:

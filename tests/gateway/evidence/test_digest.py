@@ -260,6 +260,12 @@ def test_a_success_has_its_warnings_folded_and_its_summary():
     assert "ERROR" not in text
 
 
+def test_of_several_suites_that_passed_the_largest_is_shown_though_the_last_is_empty():
+    results = (f"test result: ok. {n} passed; 0 failed; 0 ignored; finished in 0.01s\n\n" for n in (7, 240, 3, 0))
+    text = text_of("".join(PASSING + result for result in results), failed=False)
+    assert "240 passed" in text
+
+
 def test_a_failed_test_is_shown_even_when_the_status_was_lost():
     text = text_of(run_of("pytest", THREE[-1:]) + QUIET, failed=False)
     assert "the disk is gone" in text
