@@ -45,6 +45,7 @@ class Summary:
     seconds_left: float | None = None
     results: list[tuple[int, str, str]] = field(default_factory=list)
     """Row number, and the starts of the text and of what became of it."""
+    request_id: str | None = None
 
     @property
     def is_part(self) -> bool:
@@ -103,8 +104,8 @@ class Summary:
 
     def _render(self, most_labels: int, width: int) -> str:
         speed = f", {self.rows_per_second:.1f} rows/s" if self.rows_per_second else ""
-        done = counted(self.done, "row")
-        lines = [f"{done} done, {self.failed:,} failed, in {self.output[-200:]} ({self.model}{speed})."]
+        done, request = counted(self.done, "row"), f", id {self.request_id}" if self.request_id else ""
+        lines = [f"{done} done, {self.failed:,} failed, in {self.output[-200:]} ({self.model}{speed}{request})."]
         if self.input_rows is not None:
             rest = f"the other {self.input_rows - self.total:,}"
             if self.seconds_left is not None:

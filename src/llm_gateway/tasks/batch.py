@@ -52,6 +52,7 @@ async def batch(
         store = files.enter_context(open_store(state_dir, output, order.output_path))
         plan = await progress.in_thread(lambda: Plan(site, store, stdin, files))
         job, source, summary = plan.job, plan.source, plan.summary
+        summary.request_id = entry.id
         prefix = Prefix(window.dispatcher, model, entry.usage)
         method = _method(job, window, model, prefix, store, progress)
         if earlier := await progress.in_thread(lambda: plan.begin(method, output)):

@@ -85,7 +85,7 @@ async def test_a_killed_run_resumes_and_keeps_its_finished_rows(fake):
     command = "batch", "Do it.", "in.txt", "-o", "out.csv"
     running = fake.start(*command, cwd=fake.work)
     await eventually(lambda: "hold six" in fake.prompts())
-    assert "Another batch is writing" in fake.cli(*command).stderr
+    assert "Another run is writing" in fake.cli(*command).stderr
     running.kill()
     running.wait()
     assert not (fake.work / "out.csv").exists()
