@@ -15,12 +15,16 @@ _BYTES_PER_TOKEN = 4
 _CALL_TOKENS = 25  # The tool's name, and the block around its arguments.
 _OWN_CALL_TOKENS = _CALL_TOKENS + 15  # With a path and a pattern or a range of lines.
 _SKIMMED_BYTES = 30_000  # Claude skims what is longer: Claude Code shows it no more of one command's output.
+_TAIL_LINES = 40
 _CONTEXT_TOKENS = 200_000  # Claude would not do by hand a job that its context cannot hold.
 
 
 @dataclass(frozen=True)
 class Credit:
-    """An estimate of the tokens that Claude would have read and written to do a job itself."""
+    """An estimate of the tokens that Claude would have read and written to do a job itself.
+
+    For a digest it is negative: what Claude would have spared itself anyway, and so comes off the measured saving.
+    """
 
     read: int = 0
     written: int = 0
@@ -48,6 +52,12 @@ def by_hand(calls: int, read: float, written: float, job: Sequence[object]) -> C
     """For that many calls of Claude's own tools, and bytes read and written. `job` tells it from other jobs."""
     share = min(1, _CONTEXT_TOKENS / max(1, tokens_in(read + written)))
     return Credit(tokens_in(read * share), tokens_in(written * share) + calls * _OWN_CALL_TOKENS, fingerprint(*job))
+
+
+def with_tail(end: bytes, *, has_failed: bool) -> int:
+    """What an output that ends so costs through `| tail`. Of a failure, Claude then needs as much again from `grep`."""
+    look = tokens_in(sum(map(len, end.splitlines(keepends=True)[-_TAIL_LINES:])))
+    return 2 * look + OUTPUT_WEIGHT * _OWN_CALL_TOKENS if has_failed else look
 
 
 def for_attached(text: str) -> Credit:

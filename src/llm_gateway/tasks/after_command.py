@@ -29,7 +29,7 @@ def main() -> None:
             bash_call.overwrite(output, digest.encode(errors="replace"))
             tally.digest(chosen.state_dir, command, seen, digest)
         else:
-            tally.reread(chosen.state_dir, command, seen)
+            tally.reread(chosen.state_dir, command, seen.shown)
 
 
 def _for_saving(chosen: settings.Settings, output: IO[bytes]) -> settings.Settings:

@@ -42,7 +42,7 @@ def run(command: Sequence[str], max_chars: int, sink: IO[bytes] | None, watcher:
             code = Child(command, capture.inlet, mask).wait()
     finally:
         watcher.finish()
-    text, line, replaced = None, shlex.join(command), 0
+    text, line, replaced = None, shlex.join(command), tally.Seen(0, 0)
     try:
         if capture.held is not None:
             replaced = tally.seen(line, shell_status(code), capture.held)

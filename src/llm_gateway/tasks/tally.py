@@ -1,8 +1,9 @@
 """Enters digests in the ledger, and the commands with which Claude goes back for what a digest left out."""
 
+import os
 import re
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from ..claude import caller, showing
 from ..ledger import inbox, savings
@@ -15,17 +16,29 @@ _RUN = re.compile(r"\S*llm-gateway run (?:--max-chars[ =]\d+ )?(?:-- )?")
 _ENTERS_ITSELF = re.compile(r"llm[-_]gateway (?:ask|read|overview|batch|write) .*outputs/")
 
 
-def seen(command: str, status: int, output: IO[bytes]) -> int:
-    """The tokens that Claude Code makes of this output."""
+class Seen(NamedTuple):
+    """Tokens of a command's output."""
+
+    shown: int
+    """What Claude Code makes of it."""
+    filtered: int
+    """What Claude would have spent on it, had it taken care to ask for less."""
+
+
+def seen(command: str, status: int, output: IO[bytes]) -> Seen:
     output.seek(0)
     start = output.read(showing.READ_BYTES + 1)
-    return savings.tokens_in(showing.in_all(start, status, understand(command).last_program))
+    shown = savings.tokens_in(showing.in_all(start, status, understand(command).last_program))
+    output.seek(max(0, output.seek(0, os.SEEK_END) - showing.READ_BYTES))
+    end = output.read(showing.READ_BYTES)
+    return Seen(shown, min(shown, savings.with_tail(end, has_failed=status != 0)))
 
 
-def digest(state_dir: Path, command: str, replaced: int, text: str, typed: str = "") -> None:
+def digest(state_dir: Path, command: str, replaced: Seen, text: str, typed: str = "") -> None:
     """Once `text` has taken the output's place. `typed` is what Claude added to the command to get it."""
-    entry = Entry(caller.session(), "claude", DIGEST, replaced=replaced, command=_fingerprint(command))
+    entry = Entry(caller.session(), "claude", DIGEST, replaced=replaced.shown, command=_fingerprint(command))
     entry.call, entry.reply = savings.tokens(typed), savings.tokens_in(len(text))
+    entry.credit = savings.Credit(read=replaced.filtered - replaced.shown)
     inbox.leave(state_dir, entry)
 
 

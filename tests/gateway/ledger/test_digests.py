@@ -27,7 +27,7 @@ def claude(world, monkeypatch):
 
 
 async def calls(world):
-    return [(call.tool, call.net_saving) for call in reversed((await stats(world.window())).recent)]
+    return [(call.tool, call.measured_saving) for call in reversed((await stats(world.window())).recent)]
 
 
 def tokens(text):
@@ -42,8 +42,14 @@ def saved_in(digest):
 async def test_a_digest_saves_what_would_have_been_shown_less_itself(world, claude, command, shown):
     _, digest = claude.bash(command)
     totals = (await stats(world.window())).all_time
-    assert (totals.requests, totals.estimated_saving) == (1, 0)
+    assert totals.requests == 1
     assert shown / 4 - totals.measured_saving == tokens(digest)
+
+
+async def test_what_tail_would_have_saved_too_is_no_part_of_the_net_saving(world, claude):
+    _, digest = claude.bash("make 0")
+    tail = claude.bash("make 0 | tail -40")[1]
+    assert len(tail) / 4 - (await stats(world.window())).all_time.net_saving == pytest.approx(len(digest) / 4, abs=2)
 
 
 async def test_output_that_was_left_alone_is_not_entered(world, claude):
@@ -67,7 +73,7 @@ async def test_each_look_at_the_saved_output_is_charged_once_and_earns_nothing(w
         assert not (await client.call_tool("read_with_local_llm", {"paths": saved})).is_error
         await client.call_tool("local_llm_stats")
     assert [(tool, net < 0) for tool, net in await calls(world)] == [("digest", False), *[("reread", True)] * 3]
-    assert (await stats(world.window())).all_time.estimated_saving == 0
+    assert (await stats(world.window())).tools["reread"].estimated_saving == 0
 
 
 async def test_run_counts_only_where_its_digest_reaches_claude(world, claude, monkeypatch):
