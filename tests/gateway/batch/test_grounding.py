@@ -76,5 +76,5 @@ async def test_a_flagged_row_keeps_its_value_and_is_no_failure(fake, kind):
     fake.write("in.txt", "Flying to oslo\nStaying home\n")
     summary = await fake.batch("in.txt", schema={"properties": {"city": {"type": kind}}})
     assert [list(row.values())[1:] for row in fake.rows()] == [["Oslo", "", ""], ["Oslo", "", "city"]]
-    assert (summary.failed, summary.flagged, "check: 2 (city)" in summary.text) == (0, 1, True)
+    assert (summary.failed, summary.flagged, "Check 2 (city)" in summary.text) == (0, 1, True)
     assert ("write null" in str(fake.journal("prompt"))) == ("null" in kind)
