@@ -1,5 +1,6 @@
 """Decides how a question is answered, and fills the room that there is with the best evidence."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -17,6 +18,7 @@ _LINE_WIDTH = 300
 _NAMES_WIDTH = 60
 _MOST_MISSES = 30
 _MOST_LEADS = 3
+_SAMPLES = 3
 
 Offer = Sequence[Excerpt]
 """The same evidence at several lengths, longest first."""
@@ -46,16 +48,20 @@ def find(
     width = room // 2
     room -= len(_account(searched, len(searched.matches) + bool(searched.matches), len(picks), width))
 
+    hits = _sampled(searched.hits, room)
     explained = {file.name for file in run.corpus.files} if run else set()
     logs = {file.name for file, kind in kinds.items() if kind is Kind.LOG} & explained
     sources: list[list[Offer]] = []
     if run:
-        in_logs = [hit for hit in searched.hits if hit.candidate.file.name in logs]
+        in_logs = [hit for hit in hits if hit.candidate.file.name in logs]
         matches = [(span, hit.score) for hit in in_logs for span in hit.matching]
-        sources.append([[excerpt] for excerpt in runs.explain(run, matches, room, with_times=intent.about_time)])
+        # "What happened to order 7731902?" does not ask for all else that went wrong.
+        with_causes = intent.names_failure or not (searched.is_by_name and matches)
+        excerpts = runs.explain(run, matches, room, with_causes=with_causes, with_times=intent.about_time)
+        sources.append([[excerpt] for excerpt in excerpts])
     offers = _Offers(corpus, kinds, intent, min(_LINE_WIDTH, room // 2), searched.is_listing)
     sources += [
-        [offer for hit in searched.hits if hit.candidate.file.name not in logs for offer in offers.of(hit)],
+        [offer for hit in hits if hit.candidate.file.name not in logs for offer in offers.of(hit)],
         [[[offers.alone(span)]] for span in searched.sentences],
         [[[pick if kinds[pick.file] is Kind.LOG else pick._replace(repeat_key=None)]] for pick in picks],
     ]
@@ -70,6 +76,17 @@ def find(
     not_shown = [span for span in searched.matches if not citations.covers(offers.keyed(span))]
     picks_not_shown = {(pick.file, pick.number) for pick in picks if not citations.shows(pick)}
     return Finding(citations, _account(searched, len(not_shown), len(picks_not_shown), width))
+
+
+def _sampled(hits: Sequence[Hit], room: int) -> list[Hit]:
+    """Of log entries that match alike and differ only in numbers, all if they fit. Else a few say as much as many."""
+    alike: defaultdict[object, list[Hit]] = defaultdict(list)
+    for hit in hits:
+        if hit.candidate.kind is Kind.LOG:
+            alike[hit.candidate.shape, hit.terms].append(hit)
+    too_many = (group for group in alike.values() if sum(len(hit.candidate.text) for hit in group) > room)
+    spare = {hit.candidate for group in too_many for hit in group[_SAMPLES:]}
+    return [hit for hit in hits if hit.candidate not in spare]
 
 
 def _account(searched: Retrieval, not_shown: int, picks_not_shown: int, width: int) -> str:

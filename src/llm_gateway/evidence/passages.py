@@ -53,7 +53,7 @@ class Candidate:
     def shape(self) -> str:
         """Entries and records that differ only in their numbers mean the same."""
         is_formulaic = self.kind in (Kind.LOG, Kind.TABLE, Kind.JSON)
-        return clean.shape(clean.bare(self.text)) if is_formulaic else self.text
+        return clean.shape(clean.bare(self.text)).rstrip() if is_formulaic else self.text
 
     def lines(self) -> list[Span]:
         """All but the blank ones."""

@@ -51,10 +51,12 @@ def asked_about(corpus: Corpus, kinds: dict[File, Kind], intent: Intent, progres
     return survey([file for file in kinds if file.name in failed]) if failed else None
 
 
-def explain(run: Run, matches: Sequence[tuple[Span, float]], budget: int, *, with_times: bool) -> list[Excerpt]:
+def explain(
+    run: Run, matches: Sequence[tuple[Span, float]], budget: int, *, with_causes: bool, with_times: bool
+) -> list[Excerpt]:
     """Best first. Each of the `matches` comes with its relevance, of which 1 is the most."""
     files = {file.name: file for file in run.corpus.files}
-    found = list(Explanation(run.corpus, run.census).exhibits())
+    found = list(Explanation(run.corpus, run.census).exhibits()) if with_causes else []
     for span, relevance in matches[:_GROWN]:
         found += _around(run.corpus, _line_of(run.corpus, files[span.file.name], span), relevance, span)
     quoter = Quoter(min(FAILURE_WIDTH, budget // 2), about_time=with_times)

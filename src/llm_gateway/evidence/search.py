@@ -26,7 +26,7 @@ from .weights import Relevance
 from .words import Words
 
 _MOST_HITS = 1000
-_SENTENCES = 100
+_SENTENCES = 25  # An answer that is found by meaning alone is nearly always among these.
 _SURE_PLACES = 3
 _WORDS_OF_A_NAME = 2
 _SAMPLED_PAGES, _SAMPLE = 8, 2000
@@ -41,6 +41,8 @@ class Hit:
     score: float
     """1 for the best."""
     matching: list[Span]
+    terms: frozenset[int]
+    """Those of the question that its text has."""
 
 
 @dataclass
@@ -56,6 +58,8 @@ class Retrieval:
     """Only the likeliest pages were ranked."""
     is_listing: bool = False
     """The places where a name is used are wanted, and not the code around them."""
+    is_by_name: bool = False
+    """The question is about a name, and only what has that name is among the hits."""
     lacked_embedder: bool = False
     is_too_big_for_meaning: bool = False
     absent: list[str] = field(default_factory=list)
@@ -113,8 +117,11 @@ def search(
         scores = _with_neighbours(scores * factors, candidates)
         shares = words.shares * np.minimum(factors, 1)
         scores = _with_fullest(_with_fullest(scores, shares * words.has_unique), shares)
+        if _is_about_a_name(candidates[best := int(scores.argmax())], words.shares[best], terms):
+            retrieval.is_by_name, has_name = True, _with_name(candidates, terms)
+            scores, is_match = scores * has_name, is_match & has_name
     retrieval.hits = [
-        Hit(candidates[index], score, words.matching(index, candidates[index]))
+        Hit(candidates[index], score, words.matching(index, candidates[index]), words.held[index])
         for index, score in _best(scores, candidates)
     ]
     for index in np.flatnonzero(is_match).tolist():
@@ -164,6 +171,21 @@ def _definitions(candidates: list[Candidate], terms: Terms, words: Words) -> Sco
             is_named = name.lower() in terms.names
             factors[index] += Relevance.DEFINITION * (1 if is_named else words.share(frozenset(found)))
     return factors
+
+
+def _is_about_a_name(best: Candidate, share: float, terms: Terms) -> bool:
+    """Then what has only that name's parts is no answer. Prose, though, goes on about a thing without its name."""
+    return best.kind is not Kind.PROSE and share >= Relevance.WEAK_WORDS and terms.is_named_in(_titled(best))
+
+
+def _with_name(candidates: list[Candidate], terms: Terms) -> NDArray[np.bool_]:
+    """Whether each passage has one of the question's names, or another piece of its function or record does."""
+    wholes = np.cumsum([not each.passage.continues for each in candidates])
+    return np.isin(wholes, wholes[[terms.is_named_in(_titled(each)) for each in candidates]])
+
+
+def _titled(candidate: Candidate) -> str:
+    return "\n".join([candidate.file.name, *candidate.passage.title, candidate.text])
 
 
 def _nearest(near: Meaning, candidates: list[Candidate], factors: Scores) -> list[Sentence] | None:

@@ -19,6 +19,7 @@ _COMPOUND = re.compile(r"[^\W_]+(?:[-./:@]+\w+)+", re.ASCII)
 _QUOTED = re.compile(r"[\"`“«「]([^\"`”»」\n]{2,200})[\"`”»」]")
 _INSIDE = 5  # A stem of this length is not in a longer word by chance.
 _SHORTEST = 3  # Of an abbreviation.
+_ID_DIGITS = 5  # A shorter number may be a year, a status or a count.
 # The frame of a question is not in the code, though it may tell what sort of name the answer has.
 _FRAMES = {
     r"how (?:often|frequently)": "interval",
@@ -57,8 +58,8 @@ class Terms:
         self._joins_words = language.joins_words
         words = words_of(question)
         telling = [word for word in words if word not in language.stopwords and not _is_letter(word)]
-        self.names = {folded(token) for token in _TOKEN.findall(question) if token.isascii() and _parts(token)[1:]}
-        """Of several parts, and so surely meant as they are written."""
+        self.names = set(map(folded, filter(_is_name, _TOKEN.findall(question))))
+        """Long numbers and words of several parts, which are surely meant as they are written."""
         phrases = [*map(folded, _QUOTED.findall(question) + _COMPOUND.findall(question)), *_unspaced(telling)]
         stems = {self._stem(word): word for word in telling if not _UNSPACED.match(word)}
         if self._joins_words:  # The text may have the parts apart.
@@ -85,6 +86,10 @@ class Terms:
     def __len__(self) -> int:
         return len(self.roots)
 
+    def is_named_in(self, text: str) -> bool:
+        lower = folded(text)
+        return any(name in lower for name in self.names)
+
     def found_in(self, text: str) -> tuple[list[int], int]:
         """A term for each occurrence, and the text's length in words."""
         tokens = _TOKEN.findall(text)
@@ -109,6 +114,10 @@ class Terms:
         if self._joins_words:
             found |= {index for stem, index in self._long_stems if stem.isalpha() and stem in self._stem(lower)}
         return tuple(found.difference(index for _, index in self._literals))
+
+
+def _is_name(token: str) -> bool:
+    return token.isascii() and (len(_parts(token)) > 1 or (token.isdigit() and len(token) >= _ID_DIGITS))
 
 
 def _is_letter(word: str) -> bool:

@@ -26,12 +26,14 @@ class Words:
         self._terms, self._with_times = terms, with_times
         other = len(terms)  # An index is built for one question, so all other words can be one.
         in_label = cache(lambda label: terms.found_in(label)[0])
-        documents, self._held = [], []
+        documents = []
+        self.held: list[frozenset[int]] = []
+        """The terms in each passage's own text."""
         for index, each in enumerate(candidates):
             if index % 1000 == 0:
                 progress.count("ranking", index, len(candidates))
             found, length = terms.found_in(self._searched(each.text, each.kind))
-            self._held.append(frozenset(found))
+            self.held.append(frozenset(found))
             labels = [term for label in (each.file.name, *each.passage.title) for term in in_label(label)]
             documents.append(found + labels + [other] * max(1, length - len(found)))
         counts = Counter(term for document in documents for term in set(document))
@@ -45,10 +47,10 @@ class Words:
             scores = index_.get_scores_from_ids(list(range(other)))
             self.scores += scores / scores.max()
         share = cache(self.share)
-        self.shares = np.array([share(held) for held in self._held])
+        self.shares = np.array([share(held) for held in self.held])
         """How much of the question each passage's own text has."""
         unique = frozenset(term for term in range(other) if counts[term] == 1)
-        self.has_unique = np.array([not unique.isdisjoint(held) for held in self._held])
+        self.has_unique = np.array([not unique.isdisjoint(held) for held in self.held])
         """Whether each passage has a term that no other has."""
 
     def share(self, terms: frozenset[int]) -> float:
@@ -57,9 +59,9 @@ class Words:
 
     def matching(self, index: int, candidate: Candidate) -> list[Span]:
         """The lines that have the rarest of the passage's terms."""
-        if not self._held[index]:
+        if not self.held[index]:
             return []
-        rarest = max(sorted(self._held[index]), key=self._rarity.__getitem__)
+        rarest = max(sorted(self.held[index]), key=self._rarity.__getitem__)
         lines = candidate.lines()
         if lines[1:]:
             lines = [

@@ -305,3 +305,43 @@ async def test_text_about_something_else_is_not_offered_as_an_answer(embeddings,
     result = await embeddings.read("Relocating goods?", "a.py")
     assert not result.evidence
     assert "too much text to search it all by meaning" in result.coverage
+
+
+async def test_a_question_about_a_name_is_not_padded_with_what_has_only_its_parts(world):
+    world.write("shop.py", f"def cart_total_price(cart):\n    return sum(cart)\n\n\n{CODE}")
+    world.write("other.py", "def price_total_cart(cart, total, price):\n    return cart.total(price)\n")
+    assert {each.path for each in (await world.read("What is the cart total price?", ".")).evidence} == {
+        "shop.py",
+        "other.py",
+    }
+    result = await world.read("What does cart_total_price do?", ".")
+    assert [(each.path, each.line) for each in result.evidence] == [("shop.py", 1), ("shop.py", 2)]
+
+
+async def test_the_rest_of_a_long_record_is_shown_though_its_id_is_only_in_the_first_piece(world):
+    filler = {f"{a}_{b}": "so and so" for a, b in PAIRS[:30]}
+    orders = [{"order": 880000 + n, **filler, "carrier": f"van {n}"} for n in range(20)]
+    world.write("orders.json", json.dumps(orders, indent=1))
+    assert '"carrier": "van 7"' in (await world.read("Which carrier has order 880007?", "orders.json")).text
+
+
+def _day(*odd):
+    lines = [f"INFO served basket {41000 + n} in {n % 90} ms" for n in range(900)]
+    for index, line in enumerate(odd):
+        lines.insert(100 + 200 * index, line)
+    return "".join(f"2026-05-02T10:{n // 60:02}:{n % 60:02}Z {line}\n" for n, line in enumerate(lines))
+
+
+async def test_what_happened_to_one_id_leaves_out_other_failures_unless_a_failure_is_asked_about(world):
+    world.write("shop.log", _day("ERROR the disk is full", "WARN invoice 5550123 was put on hold"))
+    history = (await world.read("What happened to invoice 5550123?", "shop.log")).text
+    assert ("on hold" in history, "disk is full" in history) == (True, False)
+    assert "disk is full" in (await world.read("Why did invoice 5550123 fail?", "shop.log")).text
+    assert "no file has 5550999" in (await world.read("What happened to invoice 5550999?", "shop.log")).coverage
+
+
+async def test_entries_that_differ_only_in_numbers_are_all_shown_if_they_fit_and_else_sampled_and_counted(world):
+    world.write("shop.log", _day(*(f"INFO gave refund {n}" for n in range(5))))
+    assert len((await world.read("refunds", "shop.log")).evidence) == 5
+    many = await world.read("baskets", "shop.log")
+    assert (len(many.evidence), "897 matches not shown" in many.coverage) == (3, True)
