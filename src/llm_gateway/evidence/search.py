@@ -26,7 +26,8 @@ from .weights import Relevance
 from .words import Words
 
 _MOST_HITS = 1000
-_SENTENCES = 25  # An answer that is found by meaning alone is nearly always among these.
+# An answer that is found by meaning alone is nearly always among this many. Code reads less like a question.
+_SENTENCES, _LINES_OF_CODE = 25, 100
 _SURE_PLACES = 3
 _WORDS_OF_A_NAME = 2
 _SAMPLED_PAGES, _SAMPLE = 8, 2000
@@ -107,7 +108,8 @@ def search(
         scores = words.scores
         if language.is_english and (loaded := embedder()):
             near = Meaning(loaded, intent.text, progress)
-            nearest = _nearest(near, candidates, factors) if words.shares.max() < Relevance.WEAK_WORDS else []
+            most = _LINES_OF_CODE if is_code else _SENTENCES
+            nearest = _nearest(near, candidates, factors, most) if words.shares.max() < Relevance.WEAK_WORDS else []
             retrieval.sentences = [each.span for each in nearest or ()]
             retrieval.is_too_big_for_meaning = nearest is None
             closeness = _closeness(near, candidates, scores * factors, nearest or [])
@@ -188,14 +190,14 @@ def _titled(candidate: Candidate) -> str:
     return "\n".join([candidate.file.name, *candidate.passage.title, candidate.text])
 
 
-def _nearest(near: Meaning, candidates: list[Candidate], factors: Scores) -> list[Sentence] | None:
+def _nearest(near: Meaning, candidates: list[Candidate], factors: Scores, most: int) -> list[Sentence] | None:
     """The sentences that are worth showing, best first. None if there are too many to compare."""
     if (sentences := near.of_sentences(candidates)) is None:
         return None
     best = max((each.closeness for each in sentences), default=0)
     least = max(Relevance.UNRELATED, best * Relevance.WORTH_SHOWING)
     worthwhile = [each for each in sentences if each.closeness >= least]
-    return sorted(worthwhile, key=lambda each: -each.closeness * factors[each.passage])[:_SENTENCES]
+    return sorted(worthwhile, key=lambda each: -each.closeness * factors[each.passage])[:most]
 
 
 def _closeness(near: Meaning, candidates: list[Candidate], by_words: Scores, nearest: list[Sentence]) -> Scores:
