@@ -43,7 +43,7 @@ async def switch(bench: Bench) -> None:
         return "other" if number % 2 else "main"
 
     times = await rig.interleaved(
-        20,
+        80,  # A load's time varies much, and only every other round counts.
         ours=lambda n: bench.ask(prompts.short(0), SHORT_TOKENS, model(n)),
         **_ollamas(bench, lambda _: prompts.short(0), SHORT_TOKENS, model),
     )
