@@ -1,7 +1,7 @@
 """A file's text, before it is saved."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from .fidelity import Aim
 from .parts import Part
@@ -19,9 +19,9 @@ class Piece:
 @dataclass(frozen=True)
 class Draft:
     pieces: Sequence[Piece]
+    aim: Aim
     parts: int = 1
     """How many the input was divided into."""
-    aim: Aim = field(default_factory=Aim)
 
     @property
     def text(self) -> str:

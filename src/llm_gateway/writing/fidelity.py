@@ -6,6 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from ..documents.passages import Kind, extension_of, kind_of
+from . import translation
+from .commission import Commission
+from .parts import Part
 from .prompts import is_echoed
 
 # Scripts without spaces put the next word right after an address.
@@ -42,6 +46,12 @@ class Aim:
     """There `a[i](x)` is no link, and `# a` no heading."""
     is_conversion: bool = False
 
+    @classmethod
+    def of(cls, commission: Commission, files: Sequence[Part]) -> "Aim":
+        name = commission.output_path
+        is_conversion = any(extension_of(file.name) not in ("", extension_of(name)) for file in files)
+        return cls(commission.instruction, kind_of(name, "") in (Kind.CODE, Kind.JSON), is_conversion)
+
     @property
     def is_reshaping(self) -> bool:
         return self.is_conversion or bool(_RESHAPING.search(self.instruction))
@@ -50,6 +60,9 @@ class Aim:
     def structures(self) -> dict[str, _Finder]:
         layout: dict[str, _Finder] = {"a table's row or column": _table_rows, "a heading": _HEADING.findall}
         return {"a link": lambda text: [found[0] for found in self._links(text)], **({} if self.is_code else layout)}
+
+    def is_untranslated(self, old: str, new: str) -> bool:
+        return not self.is_code and translation.is_undone(self.instruction, old, new)
 
     def with_links_mended(self, old: str, new: str) -> str:
         """A model translates or "corrects" addresses too. Where as many are new as are gone, each is put back."""

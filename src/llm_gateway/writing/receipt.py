@@ -59,6 +59,8 @@ def warnings(draft: Draft, name: str, sources: list[str]) -> list[str]:
     found = [f"{mask(fault)}."] if (fault := syntax.fault(name, text)) else []
     if [text.strip()] == [source.strip() for source in sources]:
         found.append("It is the same as the input.")
+    elif not any(piece.source for piece in draft.pieces) and draft.aim.is_untranslated("\n".join(sources), text):
+        found.append("It seems not to be translated.")
     asked = [(piece.source, piece.text) for piece in draft.pieces if piece.source and not piece.is_reverted]
     pattern = Pattern.of([(part.text, new) for part, new in asked if not part.is_copied], draft.aim)
     if pattern.is_summary:
@@ -81,10 +83,12 @@ def _doubts(draft: Draft, pattern: Pattern) -> dict[str, list[str]]:
     line, doubts = 1, defaultdict(list)
     for piece in draft.pieces:
         old, new = piece.source.text if piece.source else "", piece.text
+        is_asked = piece.source and not (piece.source.is_copied or piece.is_reverted)
         found = {
             "Left as it was, since the model kept damaging it": piece.is_reverted,
             "Left as it was, in a code fence that is never closed": piece.source and _is_unclosed(piece.source),
             "The model declined": _REFUSAL.match(new) and not _REFUSAL.match(old),
+            "It seems not to be translated": is_asked and pattern.aim.is_untranslated(old, new),
             "Far shorter or longer than expected": old and pattern.is_odd_length(old, new),
             **{f"The model lost {name}": True for name in pattern.lost(old, new)},
             "A number was changed or lost": pattern.loses_numbers(old, new),

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..documents.passages import Kind, extension_of, kind_of
+from ..documents.passages import extension_of
 from ..inference.dispatch import MIN_ANSWER_TOKENS
 from . import content, prompts, wrapping
 from .author import Author
@@ -19,10 +19,8 @@ _OTHER_MARKUP = ("html", "htm", "rst", "adoc", "org", "tex", "wiki", "xml")  # E
 
 async def each(author: Author, files: Sequence[Part]) -> Draft:
     """A part that fails or comes back damaged is done again in smaller ones. One that is damaged even then is kept."""
-    name = author.commission.output_path
-    is_conversion = any(extension_of(file.name) not in ("", extension_of(name)) for file in files)
-    aim = Aim(author.commission.instruction, kind_of(name, "") in (Kind.CODE, Kind.JSON), is_conversion)
-    copies_code = not (is_conversion and extension_of(name) in _OTHER_MARKUP)
+    aim = Aim.of(author.commission, files)
+    copies_code = not (aim.is_conversion and extension_of(author.commission.output_path) in _OTHER_MARKUP)
     parts = await author.fitting(files, _PART_CHARS, _SHARE, copies_code=copies_code)
     asked = [part for part in parts if not part.is_copied]
     smaller = await author.progress.in_thread(lambda: {part: divide(part, 1, len(part.text)) for part in asked})
@@ -43,7 +41,7 @@ async def each(author: Author, files: Sequence[Part]) -> Draft:
         text = part.text if part.is_copied else texts[part]
         is_reverted = pattern.damages(part.text, text)
         pieces.append(Piece(part.text if is_reverted else text, part, is_reverted))
-    return Draft(pieces, len(asked), aim)
+    return Draft(pieces, aim, len(asked))
 
 
 async def _new_versions(author: Author, aim: Aim, parts: Sequence[Part], may_fail: set[str]) -> dict[Part, str]:

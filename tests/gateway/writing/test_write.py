@@ -1,6 +1,7 @@
 """The whole job, with a URL model whose answers each test sets."""
 
 import asyncio
+import codecs
 import inspect
 import json
 import os
@@ -141,6 +142,26 @@ async def test_code_blocks_are_converted_with_the_rest_into_other_markup(world, 
 async def test_what_was_not_done_or_not_kept_is_said(world, serve, text, remark):
     serve(lambda text: text[:50])
     assert remark in (await world.commission("out.md", world.write("a.md", text), split="each")).text
+
+
+@pytest.mark.parametrize(
+    ("instruction", "warnings"),
+    [
+        ("Translate into German.", ["It seems not to be translated: lines 23-43."]),
+        ("Bitte übersetze das ins Deutsche.", ["It seems not to be translated: lines 23-43."]),
+        ("Correct this translation. Do not translate names.", []),
+    ],
+)
+async def test_a_part_that_stays_in_its_language_is_named(world, serve, instruction, warnings):
+    serve(lambda text: text.replace("quick", "fast") if "Section 1" in text else codecs.encode(text, "rot13"))
+    result = await world.commission("out.md", world.write("a.md", document(3)), split="each", instruction=instruction)
+    assert result.warnings == warnings
+
+
+async def test_a_whole_text_that_was_only_reworded_is_no_translation(world, serve):
+    serve(lambda text: document(1).replace("quick", "fast"))
+    result = await world.commission("out.md", world.write("a.md", document(1)), instruction="Translate into German.")
+    assert result.warnings == ["It seems not to be translated."]
 
 
 @pytest.mark.parametrize("sections", [20, 2000])
