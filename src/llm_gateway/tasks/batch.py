@@ -66,7 +66,7 @@ async def batch(
             async with asyncio.timeout(None if seconds is None else seconds - (time.monotonic() - started)):
                 await runner.run(source.texts(), method, shortcut)
                 is_whole = True
-        summary.seconds = round(time.monotonic() - started, 2)
+        summary.seconds = max(0.01, round(time.monotonic() - started, 2))
         summary.rows_per_second = round(min(runner.fresh, source.total) / summary.seconds, 1)
         summary.notes += shortcut.notes if shortcut else []
         if prefix.is_reread:
