@@ -132,3 +132,26 @@ def test_a_weak_models_sure_answers_stand_for_a_rare_label_that_no_vector_shows(
     rare = case.rng.choice(ROWS, ROWS // 30, replace=False)
     said[rare], confidences[rare] = TOPICS, 0.99
     assert np.mean(case.labelled(said, confidences)[rare] == TOPICS) > 0.8
+
+
+def good_answers(case, is_hard):
+    """Sure and right, but for the hard rows. Of those it gets as many wrong as it expects to."""
+    confidences = np.where(is_hard, case.rng.uniform(0.6, 0.9, ROWS), 0.999)
+    is_wrong = is_hard & (case.rng.random(ROWS) > confidences)
+    return np.where(is_wrong, (case.truth + 1) % TOPICS, case.truth), confidences
+
+
+def test_the_slips_of_a_good_model_in_doubt_do_not_fail_the_audit(seed):
+    case = Case(seed)
+    said, confidences = good_answers(case, case.rng.random(ROWS) < 0.15)
+    assert np.mean(case.labelled(said, confidences) == case.truth) > np.mean(said == case.truth)
+    assert len(case.ruling.choices) > ROWS / 2
+
+
+def test_a_good_model_that_doubts_the_close_calls_is_not_taken_for_a_weak_one(seed):
+    case = Case(seed)
+    is_hard, other = case.rng.random(ROWS) < 0.35, (case.truth + 1) % TOPICS
+    between = case.rows + case.around(other)
+    case.rows[is_hard] = (between / np.linalg.norm(between, axis=1, keepdims=True))[is_hard]
+    confidences = np.where(is_hard, case.rng.uniform(0.6, 0.9, ROWS), 0.999)
+    assert np.mean(case.labelled(confidences=confidences) == case.truth) >= 0.99

@@ -89,6 +89,14 @@ class Audit:
         return Audit(self.guessed[is_kept], self.said[is_kept], self.confidences[is_kept])
 
     @property
+    def telling(self) -> "Audit":
+        """Without the unsure answers, if they are the fewer and differ no more than the model itself expects to err."""
+        unsure = self.of(~self.is_sure)
+        unexplained = (unsure.guessed != unsure.said).sum() - (1 - unsure.confidences).sum()
+        is_excused = unexplained <= TOLERANCE * len(self.said) and 2 * len(unsure.said) < len(self.said)
+        return self.of(self.is_sure) if is_excused else self
+
+    @property
     def agreement(self) -> Agreement:
         return Agreement.of(self.guessed == self.said)
 

@@ -9,7 +9,7 @@ import numpy as np
 from . import audit
 from .answers import Answers
 from .audit import Audit, Verdict
-from .classifier import Matrix
+from .classifier import Matrix, closest_first
 
 _LEAST_DOUBT = 0.06  # A model's mean doubt, from which on it is worth a sample to see whether it is often wrong.
 _LEAST_ERRORS = 0.04  # Less turns up by chance.
@@ -28,6 +28,7 @@ async def check(chances: Matrix, answers: Answers) -> Verdict | None:
     guessed, count = chances.argmax(axis=1), chances.shape[1]
     rare = audit.rare(guessed, count)
     size = audit.size_for(len(guessed))
+    is_plain = closest_first(chances).argsort() >= len(guessed) // 2
     for look in range(audit.MOST_AUDITS):  # A sample that leaves it open is made larger.
         rows = np.arange(min(len(guessed), max(size + look * size // 2, audit.SEARCHING_ROWS if rare else 0)))
         await answers.ask(rows)
@@ -35,7 +36,8 @@ async def check(chances: Matrix, answers: Answers) -> Verdict | None:
         errors = _chat_errors(sample, count)
         tolerance, sure = min(_MOST_TOLERATED, audit.TOLERANCE + errors), sample.of(sample.is_sure)
         share = float(answers.is_unasked.mean())
-        if errors >= _LEAST_ERRORS and sure.passes(share, tolerance) and _is_a_match(sample.of(~sample.is_sure), count):
+        is_weak = errors >= _LEAST_ERRORS and _errs_on(answers.audit(rows[is_plain[rows]], guessed), sample)
+        if is_weak and sure.passes(share, tolerance) and _is_a_match(sample.of(~sample.is_sure), count):
             break
     else:
         return None
@@ -57,6 +59,16 @@ def _chat_errors(sample: Audit, count: int) -> float:
         return 0
     excess = sample.of(sample.is_sure).agreement.rate - sample.of(~sample.is_sure).agreement.at_most
     return min(excess * float(np.mean(~sample.is_sure)), float(np.mean(1 - sample.confidences)))
+
+
+def _errs_on(plain: Audit, sample: Audit) -> bool:
+    """`plain` is the half of the rows that the classifier is surest of, and hardly ever gets wrong.
+
+    A weak model differs from it on those too: beyond doubt, or at least half as often as on all rows. A good one
+    differs on the close calls, where it may well be right, and must not be overruled.
+    """
+    is_proven = 1 - plain.agreement.at_most >= _LEAST_ERRORS
+    return is_proven or 1 - plain.agreement.rate >= max(_LEAST_ERRORS, (1 - sample.agreement.rate) / 2)
 
 
 def _is_a_match(unsure: Audit, count: int) -> bool:

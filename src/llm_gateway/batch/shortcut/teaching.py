@@ -13,6 +13,7 @@ _LEAST_ROUND = 24
 _GROWTH = 1 / 12  # A round, as a share of the rows asked so far. So the number of fits grows with their logarithm.
 _MOST_ASKED = 0.6  # Past this share, the labels don't go by topic, and the rest would be little to gain.
 _SETTLED = 0.08  # Once no more of the closest calls are wrong, under one in a hundred of the other rows is.
+_EXCUSED = 0.5  # Of the model's doubt, as its own slips. With all of it, a timid model would stop teaching too soon.
 _LEAST_AUDIT = 300  # Enough to meet, 95 times in 100, a kind of row that is one in a hundred.
 _LEAST_PER_LABEL = 4
 
@@ -24,6 +25,7 @@ async def teach(rows: Matrix, known: Known, count: int, answers: Answers) -> Ver
             break
         sample, by_label, rare = await lesson.audit()
         is_lost = any(map(by_label.misses, rare)) or any(map(by_label.swallows, range(count)))
+        sample, by_label = (each.telling for each in (sample, by_label))
         if sample.passes(lesson.share_left, audit.TOLERANCE) and not is_lost:
             confirmed = [label for label in range(count) if _confirms(by_label, label)]
             return Verdict(lesson.chances, answers.is_unasked & np.isin(lesson.guessed, confirmed), sample.agreement)
@@ -66,7 +68,8 @@ class _Lesson:
             await self._ask(closest)
             await self._learn()
             is_corrected = self._answers.is_answered & (self._answers.said != self._foreseen)
-            if is_corrected[closest].mean() <= _SETTLED:
+            doubts = np.where(self._answers.is_answered, 1 - self._answers.confidences, 0)
+            if (is_corrected - _EXCUSED * doubts)[closest].mean() <= _SETTLED:
                 return True
         return False
 
