@@ -122,7 +122,8 @@ class Soak:
                 report.errors_without_two_hits.append(str(error))
         else:
             report.answered += 1
-            report.wrong_model += text.split()[:WORDS] != self.expected[model] or f"| {model} |" not in text
+            if text.split()[:WORDS] != self.expected[model] or f"| {model} |" not in text:
+                report.wrong_model.append(f"{model}: {text}")
             report.partial += f"+{TOKENS} tokens" not in text
         report.slowest_seconds = max(report.slowest_seconds, round(time.monotonic() - started, 1))
 
@@ -143,11 +144,9 @@ async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs=2, help="two installed models that answer differently, and greedily")
     # Batching changes the rounding, which can tip a close choice and would count as the wrong model.
-    parser.add_argument(
-        "--prompt", default="Count from one to twenty.", help="each model must be sure of its first word"
-    )
+    parser.add_argument("--prompt", default="Who wrote Hamlet?", help="each model must be sure of its first word")
     parser.add_argument("--requests", type=int, default=2000)
-    parser.add_argument("--seconds", type=float, default=520, help="no request or chore is started after this long")
+    parser.add_argument("--seconds", type=float, default=660, help="no request or chore is started after this long")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--pause", type=float, default=5, help="mean seconds between faults")
     options = parser.parse_args()

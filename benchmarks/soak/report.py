@@ -23,7 +23,7 @@ class Report:
     clear_errors: int = 0
     errors_without_two_hits: list[str] = field(default_factory=list)
     hangs: int = 0
-    wrong_model: int = 0
+    wrong_model: list[str] = field(default_factory=list)
     partial: int = 0
     chores: dict[str, Tally] = field(default_factory=dict)
     broken_promises: list[str] = field(default_factory=list)
