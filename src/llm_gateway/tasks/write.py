@@ -20,6 +20,7 @@ from ..storage.atomic import creating
 from ..writing import composing, receipt, rewriting
 from ..writing.author import Author
 from ..writing.commission import EACH, MERGE, Commission
+from ..writing.fidelity import Aim
 from ..writing.parts import Part
 from ..writing.receipt import Receipt
 from ..writing.scribe import Scribe
@@ -45,7 +46,8 @@ async def write(
         files = [Part(each, 1, text) for each, text in given.texts.items()]
         place = _progress_file(window.settings.state_dir, output, commission, model)
         scribe = Scribe(window.dispatcher, model, entry.usage, _waiting_notes(progress))
-        author = Author(commission, scribe, place, progress)
+        aim, sources = Aim.of(commission, files), [file.text for file in files]
+        author = Author(commission, aim, scribe, place, progress)
         draft = await _WAYS[commission.split](author, files)
         data = draft.text.encode(errors="replace")
         _save(data, name, guard)
@@ -59,11 +61,11 @@ async def write(
             parts=draft.parts,
             seconds=round(time.monotonic() - started, 2),
             first_lines=receipt.first_lines(draft.text),
-            warnings=await progress.in_thread(lambda: receipt.warnings(draft, name, [file.text for file in files])),
+            warnings=await progress.in_thread(lambda: receipt.warnings(draft, aim, name, sources)),
             notes=[*([] if files else [_NO_INPUT]), *given.notes, *receipt.notes(draft, author.resumed)],
         )
         entry.reply = savings.tokens(result.text)
-        entry.credit = savings.for_writing(commission.instruction, [file.text for file in files], draft.text)
+        entry.credit = savings.for_writing(commission.instruction, sources, draft.text)
         return result
 
 

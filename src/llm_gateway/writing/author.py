@@ -12,6 +12,7 @@ from ..inference.dispatch import MAX_PROMPT_BYTES
 from ..progress import Progress
 from . import content, prompts
 from .commission import Commission
+from .fidelity import Aim
 from .parts import Part, divide
 from .scribe import Assignment, Scribe
 
@@ -21,6 +22,7 @@ _CHARS_IN_A_TOKEN = 3  # A first guess, which is checked.
 @dataclass
 class Author:
     commission: Commission
+    aim: Aim
     scribe: Scribe
     progress_file: Path
     progress: Progress

@@ -9,7 +9,6 @@ from ..errors import GatewayError, PromptTooLongError, UnwrittenError
 from . import content, prompts, syntax, wrapping
 from .author import Author
 from .draft import Draft, Piece
-from .fidelity import Aim
 from .parts import Part
 from .scribe import Assignment
 
@@ -24,14 +23,13 @@ _LEAST_GAIN = 0.1  # Of the length, from one round to the next.
 
 async def at_once(author: Author, files: Sequence[Part]) -> Draft:
     try:
-        return Draft([await _file(author, _joined(files), prompts.ALL)], Aim.of(author.commission, files))
+        return Draft([await _file(author, _joined(files), prompts.ALL)])
     except PromptTooLongError as error:
         advice = SPLIT_ADVICE if files else "Shorten the instruction."
         raise PromptTooLongError(f"The input is too long: {error.brief}. Nothing was cut. {advice}") from error
 
 
 async def merge(author: Author, files: Sequence[Part]) -> Draft:
-    aim = Aim.of(author.commission, files)
     text, count, size = _joined(files), 0, author.most_chars(_PART_SHARE)
     while await author.excess(text, _PART_SHARE) > 1:
         parts = await author.fitting(files, size, _PART_SHARE, copies_code=False)
@@ -44,7 +42,7 @@ async def merge(author: Author, files: Sequence[Part]) -> Draft:
                 "Ask for something shorter, or set split (--split) to each."
             )
         files = [Part("results.md", 1, text)]
-    return Draft([await _file(author, text, prompts.RESULTS if count else prompts.ALL)], aim, count or 1)
+    return Draft([await _file(author, text, prompts.RESULTS if count else prompts.ALL)], count or 1)
 
 
 async def _file(author: Author, material: str, about: str) -> Piece:

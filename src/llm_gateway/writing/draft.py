@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .fidelity import Aim
 from .parts import Part
 
 
@@ -15,11 +14,15 @@ class Piece:
     is_reverted: bool = False
     """The model kept damaging the part, so this is the part as it was."""
 
+    @property
+    def original(self) -> str | None:
+        """What the model rewrote into this. None for a piece that is new, copied or reverted."""
+        return self.source.text if self.source and not (self.source.is_copied or self.is_reverted) else None
+
 
 @dataclass(frozen=True)
 class Draft:
     pieces: Sequence[Piece]
-    aim: Aim
     parts: int = 1
     """How many the input was divided into."""
 

@@ -8,7 +8,7 @@ from ..files.masking import mask
 from ..sizes import counted, human
 from . import syntax, verbatim
 from .draft import Draft
-from .fidelity import Pattern
+from .fidelity import Aim, Pattern
 from .parts import Part
 
 MAX_CHARS = 990
@@ -54,15 +54,14 @@ def first_lines(text: str) -> str:
     return _clipped("\n".join([line for line in lines if line.strip()][:_FIRST_LINES]), _FIRST_CHARS)
 
 
-def warnings(draft: Draft, name: str, sources: list[str]) -> list[str]:
+def warnings(draft: Draft, aim: Aim, name: str, sources: list[str]) -> list[str]:
     text = draft.text
     found = [f"{mask(fault)}."] if (fault := syntax.fault(name, text)) else []
     if [text.strip()] == [source.strip() for source in sources]:
         found.append("It is the same as the input.")
-    elif not any(piece.source for piece in draft.pieces) and draft.aim.is_untranslated("\n".join(sources), text):
+    elif not any(piece.source for piece in draft.pieces) and aim.is_untranslated("\n".join(sources), text):
         found.append("It seems not to be translated.")
-    asked = [(piece.source, piece.text) for piece in draft.pieces if piece.source and not piece.is_reverted]
-    pattern = Pattern.of([(part.text, new) for part, new in asked if not part.is_copied], draft.aim)
+    pattern = Pattern.of([(piece.original, piece.text) for piece in draft.pieces if piece.original], aim)
     if pattern.is_summary:
         found.append(f"The parts shrank to {pattern.growth:.0%} of their length, so no loss was looked for.")
     for doubt, places in _doubts(draft, pattern).items():
@@ -83,12 +82,11 @@ def _doubts(draft: Draft, pattern: Pattern) -> dict[str, list[str]]:
     line, doubts = 1, defaultdict(list)
     for piece in draft.pieces:
         old, new = piece.source.text if piece.source else "", piece.text
-        is_asked = piece.source and not (piece.source.is_copied or piece.is_reverted)
         found = {
             "Left as it was, since the model kept damaging it": piece.is_reverted,
             "Left as it was, in a code fence that is never closed": piece.source and _is_unclosed(piece.source),
             "The model declined": _REFUSAL.match(new) and not _REFUSAL.match(old),
-            "It seems not to be translated": is_asked and pattern.aim.is_untranslated(old, new),
+            "It seems not to be translated": piece.original and pattern.aim.is_untranslated(old, new),
             "Far shorter or longer than expected": old and pattern.is_odd_length(old, new),
             **{f"The model lost {name}": True for name in pattern.lost(old, new)},
             "A number was changed or lost": pattern.loses_numbers(old, new),

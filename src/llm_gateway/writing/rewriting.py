@@ -7,7 +7,7 @@ from ..inference.dispatch import MIN_ANSWER_TOKENS
 from . import content, prompts, wrapping
 from .author import Author
 from .draft import Draft, Piece
-from .fidelity import Aim, Pattern
+from .fidelity import Pattern
 from .parts import Part, divide
 from .scribe import Assignment
 
@@ -19,21 +19,20 @@ _OTHER_MARKUP = ("html", "htm", "rst", "adoc", "org", "tex", "wiki", "xml")  # E
 
 async def each(author: Author, files: Sequence[Part]) -> Draft:
     """A part that fails or comes back damaged is done again in smaller ones. One that is damaged even then is kept."""
-    aim = Aim.of(author.commission, files)
-    copies_code = not (aim.is_conversion and extension_of(author.commission.output_path) in _OTHER_MARKUP)
+    copies_code = not (author.aim.is_conversion and extension_of(author.commission.output_path) in _OTHER_MARKUP)
     parts = await author.fitting(files, _PART_CHARS, _SHARE, copies_code=copies_code)
     asked = [part for part in parts if not part.is_copied]
     smaller = await author.progress.in_thread(lambda: {part: divide(part, 1, len(part.text)) for part in asked})
     divisible = {content.bare(part.text) for part in asked if sum(not each.is_copied for each in smaller[part]) > 1}
-    texts = await _new_versions(author, aim, asked, divisible)
-    pattern = Pattern.of([(part.text, text) for part, text in texts.items()], aim)
+    texts = await _new_versions(author, asked, divisible)
+    pattern = Pattern.of([(part.text, text) for part, text in texts.items()], author.aim)
 
     def is_good(part: Part) -> bool:
         old, new = part.text, texts.get(part)
         return new is not None and not (pattern.damages(old, new) or pattern.is_odd_length(old, new))
 
     final = [each for part in parts for each in ([part] if part.is_copied or is_good(part) else smaller[part])]
-    texts |= await _new_versions(author, aim, [part for part in final if not (part.is_copied or part in texts)], set())
+    texts |= await _new_versions(author, [part for part in final if not (part.is_copied or part in texts)], set())
     pieces: list[Piece] = []
     for part in final:
         if pieces and (before := pieces[-1].source) and before.name != part.name:
@@ -41,12 +40,12 @@ async def each(author: Author, files: Sequence[Part]) -> Draft:
         text = part.text if part.is_copied else texts[part]
         is_reverted = pattern.damages(part.text, text)
         pieces.append(Piece(part.text if is_reverted else text, part, is_reverted))
-    return Draft(pieces, aim, len(asked))
+    return Draft(pieces, len(asked))
 
 
-async def _new_versions(author: Author, aim: Aim, parts: Sequence[Part], may_fail: set[str]) -> dict[Part, str]:
+async def _new_versions(author: Author, parts: Sequence[Part], may_fail: set[str]) -> dict[Part, str]:
     """Without the parts that failed."""
-    name = author.commission.output_path
+    aim, name = author.aim, author.commission.output_path
 
     def assign(text: str) -> Assignment:
         return Assignment(
