@@ -252,7 +252,7 @@ describe('cart', () => {
         "2 failed, 240 passed, 242 total",
     ),
     SHOP.case(
-        "jest-suites",
+        "jest-shared-cause",
         "jest",
         JEST
         + """
