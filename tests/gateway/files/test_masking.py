@@ -14,6 +14,7 @@ from llm_gateway.batch.job import Outcome
 from llm_gateway.batch.summary import Summary
 from llm_gateway.files import masking
 from llm_gateway.files.masking import formats, keys, mask, mask_stream
+from llm_gateway.files.masking.known import Known
 
 
 def fake(length):
@@ -93,10 +94,36 @@ NAMED = [
     f"deploy --token «{fake(16)}» --password «fakeword» --force",
     f"AccountName=a;AccountKey=«{fake(86)}==»;Suffix=b",
     f"é İ 数 STRIPE_KEY=«{fake(16)}ü» ü",
+    '{"API Key": "«%fake»", "password": «123456», "port": 8080}',
+    "\x1b[36mpass\x1b[1mword\x1b[0m=\x1b[32m«fa\x1b[1mke»\x1b[0m next",
+    '{"log": "\\u001b[1mDB_PASSWORD\\u001b[0m=«fake» set"}',
+    "env:\n- name: HOST\n  value: db\n- name: DB_PASSWORD\n  value: «a fake»\n- name: PORT\n  value: eighty",
+    "- value: db\n  name: HOST\n- value: '«fake»'\n  name: API_KEY\n- value: eighty\n  name: PORT",
+    "- name: DB_PASSWORD\r\n  value: |\r\n    «fake»\r\n- name: PORT",
+    '[{"Name": "/prod/db/password", "Type": "SecureString", "Value": "«fake»"}, {"Name": "host", "Value": "db"}]',
+    '{\n  "ParameterKey": "DbPassword",\n  "ParameterValue": "«fake»"\n}',
+    "{name: DB_PASSWORD, value: «fake»}",
+    "set name=DB_PASSWORD value=«fake» by=ann",
+    '<add key="ApiKey" value="«fake»"/><name>db.password</name><value>«fake»</value>',
+    '{"api_keys": ["«fake»", "«faketwo»"], "hosts": ["a"]}',
+    '"passwords": [\n  "«fake»",\n  {"name": "ann", "old": "«faketwo»"}\n],\n"next": "a"',
+    '{"body": "{\\"api_keys\\":[\\"«fake»\\"]}"}',
+    f"tokens = ['«{fake(16)}»', 'comma']",
+    "api_keys: [«fake», «faketwo»]",
+    "a:\n  api_keys:\n  - «fake»\n  - '«faketwo»'  # old\n  hosts:\n  - db",
+    "passwords:\n  ann: «fake»\nport: eighty",
+    "password: >-\n  «a fake»\nport: eighty",
+    "API_KEYS=«fake,faketwo»",
     f"password=«{fake(8) * 900}» next",
 ]
 ORDINARY = [
     "token = get_token()",
+    "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      name: db\n      key: password\n- name: A\n  value: b",
+    "name: HOST\nvalue: db\nname: DB_PASSWORD\nname: PORT\nvalue: eighty",
+    '<input name="password" type="password"/><input name="go" value="Send"/>',
+    "secrets:\n  - db_password\nsecret:\n  secretName: tls",
+    '{"password": ["is too short"], "api_key": {"type": ["string", "null"], "pattern": "^k[0-9a-f]{8}$"}}',
+    "api_keys = [first, second]\nif not password:\n    retries: many",
     "max_tokens=5 MAX_TOKENS=4096 total_tokens: 12345678 USE_PASSWORD=1",
     "connect(user=user, password=password, token=self.token, secret=secret)",
     "    password = other",
@@ -196,6 +223,19 @@ def test_a_stream_is_masked_alike_wherever_it_is_split(shuffler, size):
     text = "\n".join(lines)
     with mock.patch.object(masking, "_WINDOW", 50), mock.patch.object(keys, "REACH", 600):
         assert "".join(mask_stream(text[at : at + size] for at in range(0, len(text), size))) == mask(text)
+
+
+@given(st.sampled_from(NAMED[:30]), st.data())
+def test_colour_codes_hide_no_secret_wherever_they_stand(marked, data):
+    text = plain(marked)
+    for at in sorted(data.draw(st.lists(st.integers(0, len(text)), max_size=5)), reverse=True):
+        text = f"{text[:at]}\x1b[1;31m{text[at:]}"
+    assert mask(text).replace("\x1b[1;31m", "") == hidden(marked)
+
+
+def test_a_known_secret_is_masked_in_any_spelling_but_not_inside_a_word():
+    known = Known(['fa"ke', "horse"])
+    assert mask('fa"ke, "fa\\"ke", a\\nhorse; horses, seahorse', known) == '…, "…", a\\n…; horses, seahorse'
 
 
 def test_a_batchs_summary_quotes_no_part_of_a_secret():

@@ -8,20 +8,22 @@ from collections.abc import Iterator
 
 from . import names
 from .names import Secrecy
-from .values import is_generated, is_jumble, is_stand_in
+from .values import QUOTED, is_generated, is_jumble, is_secret
 
 _SIGN = r"""(?:\\{0,7}["'])?\]?(?:: ?str(?:ing)?)?([ \t]{0,40}+(?:=>|:=|=(?![=~])|:(?!:))[ \t]{0,40}+|>)"""
 _PATTERNS = (
-    *((cue, rf"({cue}[\w-]{{0,40}}+){_SIGN}(?=\S)") for cue in names.CUES),
+    *((cue, rf"({cue}[\w-]{{0,40}}+){_SIGN}") for cue in names.CUES),
     (" --", r" --([a-z][a-z-]{2,40}+)( )(?=[^\s-])"),
 )
 _NAME = re.compile(r"[\w-]*")
+_QUOTED_NAME = re.compile(r"""[\w-]*+(?: [\w-]++){1,3}(?=["'])""")  # Backwards, as the other is.
+_OPENS_A_GROUP = re.compile(r"[\[{|>#\r\n]")
 _LONGEST_NAME = 80
 _GLANCE = 200  # A value is judged by its start, so that a long line of names is not read again for each.
 
-_QUOTED = re.compile(r"""[bru]?(\\{0,7}["'`])(?P<value>(?:(?!\1)(?:\\.|[^\r\n]))*+)(?P<closed>\1)?""")
 # It ends where the next parameter of a query or a connection string begins.
 _BARE = re.compile(r"""(?P<value>(?:[^\s"'`\\&;,]|[&;,](?![\w.-]{1,40}=|amp;|[\s&"']|$)|\\(?![nrt"'\s\\]))++)""")
+_NUMBER = re.compile(r"(?P<value>\d++)(?=\s*[,}])")
 _ELEMENT = re.compile(r"(?P<value>[^<\r\n]++)")
 _SCHEME = re.compile(r"""(?i)\[?\\{0,7}["']?(?:bearer|basic|token|apikey|bot|negotiate) (?P<value>[\w.~+/=:-]{6,})""")
 _COOKIES = re.compile(r"""\[?\\{0,7}["']?[\w.-]{1,80}=(?P<value>[^\r\n"'\\]{8,})""")
@@ -29,7 +31,6 @@ _COOKIES = re.compile(r"""\[?\\{0,7}["']?[\w.-]{1,80}=(?P<value>[^\r\n"'\\]{8,})
 _EXPRESSION = re.compile(
     r"[-&*!@$]*[A-Za-z_][\w.:?*>-]*(?:[(\[].*|<\w+>.*)|[(\[{].*|[A-Za-z_$]+(?:\??\.[A-Za-z_]\w*)+\W*"
 )
-_PLACE = re.compile(r"[.~]*/[a-z_./-]+|\w+://.*")
 _VARIABLE = re.compile(r"[A-Za-z_]+[)\]}:]*")
 _TYPE_OR_VARIABLE = re.compile(r"str|string|bytes|int|bool|any|object|\w*(?:Str|String|Bytes|Any)|[A-Za-z]*_\w*")
 _WORD_AND_NUMBER = re.compile(r"[A-Za-z]{4,}\d+\W?")
@@ -37,20 +38,28 @@ _SETTING_START = re.compile(r"(?:[\r\n]|\dZ )( *)(?:- )?[\w.]*\Z")
 _SETTING_END = re.compile(r"[ \t]*(?:[\r\n]|$|#)")
 
 
-def find(text: str) -> Iterator[tuple[int, int]]:
-    lower = text.lower()
+def find(text: str, lower: str) -> Iterator[tuple[int, int]]:
+    """`lower` is the text in lower case."""
     for cue, pattern in _PATTERNS:
-        done = 0
+        done = grouped = 0
         for found in re.finditer(pattern, lower) if cue in lower else ():
             if found.start() < done:
                 continue
-            start, end = found.span(1)
-            earlier = _NAME.match(text[max(0, start - _LONGEST_NAME) : start][::-1])
+            (start, end), sign, at = found.span(1), found[2], found.end()
+            before = ("\n" + text[:start]) if start < _LONGEST_NAME else text[start - _LONGEST_NAME : start]
+            is_quoted = text[end] in "\"'\\"
+            earlier = (is_quoted and _QUOTED_NAME.match(before[::-1])) or _NAME.match(before[::-1])
             start -= earlier.end() if earlier else 0
-            if (name := text[start:end]) and (kind := names.kind_of(name, is_constant=" =" in found[2])):
+            name = text[start:end]
+            if at >= grouped and _OPENS_A_GROUP.match(text, at) and (kind := names.kind_of_group(name)):
+                from . import groups  # Its patterns are slow to compile, and seldom needed.
+
+                spans, grouped = groups.find(text, start, at, name, kind)
+                yield from spans
+            if kind := names.kind_of(name, is_constant=" =" in sign):
                 before = ("\n" + text[:start]) if start < _LONGEST_NAME else text[start - _LONGEST_NAME : start]
-                form = _form_of_secret(text, found.end(), before, name, found[2], kind)
-                if form and (value := form.match(text, found.end())):
+                form = _form_of_secret(text, at, before, name, sign, kind)
+                if form and (value := form.match(text, at)):
                     yield value.span("value")
                     done = value.end()
 
@@ -69,11 +78,14 @@ def _form_of_secret(text: str, at: int, before: str, name: str, sign: str, kind:
         return _ELEMENT if found and is_closed and is_secret(found[0], kind) else None
     if found := glance(_SCHEME):
         return None if found["value"].isalpha() and found["value"].islower() else _SCHEME
-    if found := glance(_QUOTED):
+    is_json = before.endswith(('"', "'")) and text[at - len(sign) - 1] in "\"'"
+    if found := glance(QUOTED):
         # In input("Password: "), the quote ends a string, and begins none.
-        ends_a_string = re.match(r"[\s,)\]}+%;]|\.\w+\(", found["value"])
+        ends_a_string = not is_json and re.match(r"[\s,)\]}+%;]|\.\w+\(", found["value"])
         is_whole = found["closed"] or found.end() == at + _GLANCE or is_generated(found["value"])
-        return _QUOTED if is_whole and not ends_a_string and is_secret(found["value"], kind) else None
+        return QUOTED if is_whole and not ends_a_string and is_secret(found["value"], kind) else None
+    if is_json and (found := glance(_NUMBER)):
+        return _NUMBER if is_secret(found[0], kind) else None
     if not (found := glance(_BARE)) or not is_secret(value := found[0], kind):
         return None
     is_environment = sign == "=" and name.isupper()
@@ -93,9 +105,3 @@ def _form_of_secret(text: str, at: int, before: str, name: str, sign: str, kind:
     if is_setting and not _TYPE_OR_VARIABLE.fullmatch(value):
         return _BARE
     return _BARE if _WORD_AND_NUMBER.fullmatch(value) else None
-
-
-def is_secret(value: str, kind: Secrecy) -> bool:
-    if is_stand_in(value) or _PLACE.fullmatch(value):
-        return False
-    return kind is Secrecy.SECRET or is_generated(value)

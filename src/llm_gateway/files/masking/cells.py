@@ -1,8 +1,8 @@
 """Tells the cells of a table that are secret by their column's heading."""
 
 from . import names
-from .assignments import is_secret
 from .names import Secrecy
+from .values import is_secret
 
 _MOST_WORDS = 4  # A longer heading is a question or a sentence, and only speaks of passwords.
 

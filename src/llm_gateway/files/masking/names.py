@@ -11,9 +11,10 @@ _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 # These are searched for in a name's words, in lower case with a space between them.
 _SECRET = re.compile(
-    r"(?:pass(?:word|wd| ?phrase)|secret|(?:api|access|secret|private|signing|encryption|master|account) ?key"
-    r"|(?:access|auth|api|refresh|session|bearer|private|bot) ?token)\b"
+    r"(?:pass(?:word|wd| ?phrase)s?|secret|(?:api|access|secret|private|signing|encryption|master|account) ?keys?"
+    r"|(?:access|auth|api|refresh|session|bearer|private|bot) ?tokens?)\b"
 )
+_ENDS_IN_ONE = re.compile(f"{_SECRET.pattern}$")
 _SECRET_IN_CAPITALS = re.compile(r"secret|. (?:pass|pwd)$")
 _PERHAPS = re.compile(r"token\b|(?:\bpwd|. pass|\bauth|authorization|credentials?|(?:subscription|client|app) key)$")
 _PERHAPS_IN_CAPITALS = re.compile(r"(?<!cache)(?<!public)(?<!gpg)(?<!primary)(?<!idempotency) key$")
@@ -36,8 +37,8 @@ class Secrecy(Enum):
 @lru_cache(4096)
 def kind_of(name: str, *, is_constant: bool) -> Secrecy | None:
     """`is_constant` is for a name that is set as in source code, where most tokens are a parser's."""
-    words = " ".join(_WORDS.findall(name)).lower()
-    if _ONLY_ABOUT_ONE.search(words) or name.startswith(("test_", "Test")):
+    words = _words(name)
+    if is_about_one(name) or name.startswith(("test_", "Test")):
         return None
     if _SECRET.search(words) or name == "Pwd" or (name.isupper() and _SECRET_IN_CAPITALS.search(words)):
         return Secrecy.SECRET
@@ -46,3 +47,28 @@ def kind_of(name: str, *, is_constant: bool) -> Secrecy | None:
     if _PERHAPS.search(words) or (name.isupper() and _PERHAPS_IN_CAPITALS.search(words)):
         return Secrecy.PERHAPS
     return Secrecy.COOKIES if words in ("cookie", "set cookie", "http cookie") else None
+
+
+def kind_of_group(name: str) -> Secrecy | None:
+    """For a list or a map. Those called `secrets` or `tokens` mostly hold names and words."""
+    kind = kind_of(name, is_constant=False)
+    if kind is None and name.endswith(("s", "S")) and kind_of(name[:-1], is_constant=False):
+        return Secrecy.PERHAPS
+    return None if kind is Secrecy.COOKIES else kind
+
+
+def is_about_one(name: str) -> bool:
+    """As `password_hint` and `token type` are."""
+    return bool(_ONLY_ABOUT_ONE.search(_words(name)))
+
+
+def is_outright(name: str) -> bool:
+    """It is what a secret is called, and no phrase such as `forgot my password`."""
+    words = _words(name)
+    if " " in name:
+        return bool(_SECRET.fullmatch(words))
+    return kind_of(name, is_constant=False) is Secrecy.SECRET and (name.isupper() or bool(_ENDS_IN_ONE.search(words)))
+
+
+def _words(name: str) -> str:
+    return " ".join(_WORDS.findall(name)).lower()

@@ -2,16 +2,21 @@
 
 import re
 
+from .names import Secrecy
+
+QUOTED = re.compile(r"""[bru]?(\\{0,7}["'`])(?P<value>(?:(?!\1)(?:\\.|[^\r\n]))*+)(?P<closed>\1)?""")
+
 _STAND_IN = re.compile(
     r"""
     \W* | x{3,} | \d{1,3} | --[a-z-]+  # blank, hidden already, a count or an option
     | \$[{(].* | \$[A-Z_][A-Z_\d]* | \$[a-z_]+ | \$\d | \$env:.* | %\w+%      # a variable of a shell
     | \{\{.* | \#?\{[\w.\[\]!:()'"]*\}?\W* | %(?:\(\w+\))?[srvq]\W*            # a hole in a template
     | <[\w\ -]*>? | \[[a-z\ ]*\]? | \W*(?:redacted|masked|hidden|filtered)\W*
-    | true | false | yes | no | on | off | none | null | nil | undefined | required | optional | inherit
+    | true | false | yes | no | on | off | none | null | nil | undefined | required | optional | inherit | empty
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_PLACE = re.compile(r"[.~]*/[a-z_./-]+|\w+://.*")
 _WORD = re.compile(r"[A-Za-z0-9]{4,}")
 _NAMES = re.compile(
     r"""
@@ -23,6 +28,13 @@ _NAMES = re.compile(
     """,
     re.VERBOSE,
 )
+
+
+def is_secret(value: str, kind: Secrecy) -> bool:
+    """Given what its name says."""
+    if is_stand_in(value) or _PLACE.fullmatch(value):
+        return False
+    return kind is Secrecy.SECRET or is_generated(value)
 
 
 def is_stand_in(value: str) -> bool:
