@@ -25,6 +25,10 @@ class HintRefusedError(RefusedError):
         self.fields = fields
 
 
+class GarbledError(RefusedError):
+    """A secret cannot be put back into the answer, since the model has changed its placeholder."""
+
+
 class PromptTooLongError(RefusedError):
     """The prompt leaves no room for an answer in the model's context."""
 

@@ -9,10 +9,11 @@ from ..inference.defuse import restore
 from ..inference.dispatch import MAX_PROMPT_BYTES, too_many_bytes
 from ..tasks import ask as task
 from ..tasks.window import Window
-from .common import is_input_piped, json_option, model_option, print_json, standard_input
+from .common import is_input_piped, json_option, model_option, standard_input
 from .counting import counted
 from .display import Display, showing_progress
 from .examples import WithExamples
+from .printing import show, show_json
 
 
 @click.command(
@@ -66,10 +67,10 @@ def ask(
             printer.end()
     if as_json:
         reply = answer.reply
-        shown = vars(reply) | {"reasoning": reply.reasoning if show_reasoning else None}
-        print_json({"request_id": answer.request_id, "model": answer.model} | shown)
+        written = {"answer": reply.answer, "reasoning": reply.reasoning if show_reasoning else None}
+        show_json({"request_id": answer.request_id, "model": answer.model} | vars(reply), unmasked=written)
     else:
-        click.echo(answer.footer, err=True)
+        show(answer.footer, err=True)
 
 
 def _read_input() -> str:

@@ -3,20 +3,24 @@
 import asyncio
 import json
 import os
-from pathlib import Path
 from typing import Any
 
 import click
 
 from ..batch.order import STDIN, Order, split_labels
-from ..errors import UsageError
+from ..documents import material
+from ..errors import GatewayError, UsageError
 from ..files.guard import Guard
+from ..files.opening import open_file
 from ..tasks import batch as task
 from ..tasks.window import Window
-from .common import json_option, model_option, print_json, standard_input
+from .common import json_option, model_option, standard_input
 from .counting import counted
 from .display import showing_progress
 from .examples import WithExamples
+from .printing import show, show_json
+
+_SCHEMA_BYTES = 1_000_000
 
 
 @click.command(
@@ -94,7 +98,7 @@ def batch(
             input_path,
             output,
             labels=names,
-            schema=_schema(schema),
+            schema=_schema(schema, guard),
             column=column[0] if len(column) == 1 else list(column) or None,
             examples=examples,
             model=model,
@@ -111,23 +115,30 @@ def batch(
             summary = asyncio.run(task.batch(window, order, guard, display.progress, stdin=stdin))
     except KeyboardInterrupt:
         if stdin:
-            click.echo("The finished rows are kept. To go on, pipe the same input into the same command.", err=True)
+            show("The finished rows are kept. To go on, pipe the same input into the same command.", err=True)
         raise
     if as_json:
-        print_json(summary)
+        show_json(summary)
     else:
-        click.echo(summary.text)
+        show(summary.text)
 
 
-def _schema(given: str | None) -> dict[str, Any] | None:
+def _schema(given: str | None, guard: Guard) -> dict[str, Any] | None:
     if given is None:
         return None
     is_inline = given.lstrip().startswith(("{", "[")) and not os.path.exists(given)
     try:
-        if isinstance(schema := json.loads(given if is_inline else Path(given).read_bytes()), dict):
+        if isinstance(schema := json.loads(given if is_inline else _text_of(given, guard)), dict):
             return schema
         raise ValueError("it is not a JSON object")
-    except (OSError, ValueError, RecursionError) as error:
+    except GatewayError as error:
+        raise UsageError(f"The schema cannot be read: {error}") from error
+    except (ValueError, RecursionError) as error:
         if is_inline:
             raise UsageError(f"The schema cannot be read: {error}. Give JSON, in single quotes.") from error
         raise UsageError(f"The schema {given} cannot be read: {error}.") from error
+
+
+def _text_of(name: str, guard: Guard) -> str:
+    with open_file(guard.readable(guard.locate(name)), name) as file:
+        return material.text_of(file, name, _SCHEMA_BYTES, is_raw=True).text

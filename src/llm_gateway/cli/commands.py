@@ -61,7 +61,9 @@ class _Gateway(WithExamples, click.Group):
         except BrokenPipeError:
             raise  # click ends quietly.
         except (GatewayError, SupervisorError, OSError) as error:
-            click.echo(f"Error: {error}", err=True)
+            from .printing import show
+
+            show(f"Error: {error}", err=True)
             sys.exit(2 if isinstance(error, UsageError) else 1)
 
 

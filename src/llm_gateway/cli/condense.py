@@ -5,6 +5,7 @@ import click
 from .. import settings
 from ..tasks.condense import turn_off, turn_on
 from .examples import WithExamples
+from .printing import show
 
 
 @click.command(
@@ -21,4 +22,4 @@ def condense(state: str) -> None:
     With it on, Claude sees a digest in place of the long output of a build or test: only the lines that matter, and the
     path of the whole output. This changes Claude Code's settings.json, so restart Claude Code afterwards.
     """
-    click.echo((turn_on if state == "on" else turn_off)(settings.load()))
+    show((turn_on if state == "on" else turn_off)(settings.load()))

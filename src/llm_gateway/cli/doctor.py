@@ -8,9 +8,10 @@ import click
 from ..tasks.bug_report import report
 from ..tasks.doctor import examine
 from ..tasks.window import Window
-from .common import json_option, print_json
+from .common import json_option
 from .display import showing_progress
 from .examples import WithExamples
+from .printing import show, show_json
 
 
 @click.command(
@@ -33,13 +34,13 @@ def doctor(as_report: bool, as_json: bool) -> None:
             raise click.UsageError("Give --report or --json, not both.")
         with showing_progress() as display:
             text = asyncio.run(report(Window(), display.progress))
-        click.echo(text)
+        show(text)
         return
     checks = asyncio.run(examine(Window()))
     healthy = all(check.status != "fail" for check in checks)
     if as_json:
-        print_json({"ok": healthy, "checks": checks})
+        show_json({"ok": healthy, "checks": checks})
     else:
         for check in checks:
-            click.secho(str(check), fg={"fail": "red", "warn": "yellow"}.get(check.status))
+            show(str(check), colour={"fail": "red", "warn": "yellow"}.get(check.status))
     sys.exit(0 if healthy else 1)

@@ -5,8 +5,9 @@ import click
 from .. import settings
 from ..sizes import human
 from ..tasks.models import listing
-from .common import json_option, print_json
+from .common import json_option
 from .examples import WithExamples
+from .printing import show_json
 from .tables import print_table
 
 
@@ -23,7 +24,7 @@ def models(as_json: bool) -> None:
     """
     rows = listing(settings.load())
     if as_json:
-        print_json(rows)
+        show_json(rows)
         return
     words = {True: "yes", False: "no", None: "-"}
     print_table(

@@ -7,10 +7,11 @@ import click
 from ..files.guard import Guard
 from ..tasks import overview as task
 from ..tasks.window import Window
-from .common import json_option, print_json, standard_input
+from .common import json_option, standard_input
 from .counting import counted
 from .display import showing_progress
 from .examples import WithExamples
+from .printing import show, show_json
 
 
 @click.command(
@@ -35,6 +36,6 @@ def overview(paths: tuple[str, ...], max_chars: int, as_json: bool) -> None:
     with showing_progress() as display:
         result = asyncio.run(task.overview(Window(), paths, max_chars, Guard.for_terminal(), display.progress, stdin))
     if as_json:
-        print_json(result)
+        show_json(result)
     else:
-        click.echo(result.text)
+        show(result.text)

@@ -9,6 +9,7 @@ from ..models import embedding
 from ..sizes import human
 from .display import showing_progress
 from .examples import WithExamples
+from .printing import show
 
 
 @click.command(
@@ -40,20 +41,20 @@ def _pull_embeddings() -> None:
     download = EmbeddingPull(embedding.folder_of(settings.load()))
     if download.size:
         _run(download)
-    click.echo(f"{embedding.NAME} is installed: {download.folder}")
+    show(f"{embedding.NAME} is installed: {download.folder}")
 
 
 def _pull_chat_model(model: str) -> None:
     with showing_progress() as display:
         download = pulling.of_name(settings.load(), model, display.progress)
     if download.unchecked:
-        click.echo(f"The file was not compared with its source: {download.unchecked}", err=True)
+        show(f"The file was not compared with its source: {download.unchecked}", err=True)
     if not download.model.is_present:
         _run(download)
-    click.echo(f"{download.model.name} is installed: {download.model.path}")
+    show(f"{download.model.name} is installed: {download.model.path}")
 
 
 def _run(download: pulling.Pull | EmbeddingPull) -> None:
-    click.echo(f"Downloading {download.description} ({human(download.size)})", err=True)
+    show(f"Downloading {download.description} ({human(download.size)})", err=True)
     with showing_progress() as display:
         download.run(display.progress)

@@ -7,10 +7,11 @@ import click
 from ..files.guard import Guard
 from ..tasks import read as task
 from ..tasks.window import Window
-from .common import json_option, print_json, standard_input
+from .common import json_option, standard_input
 from .counting import counted
 from .display import showing_progress
 from .examples import WithExamples
+from .printing import show, show_json
 
 
 @click.command(
@@ -40,6 +41,6 @@ def read(
     with showing_progress() as display:
         result = asyncio.run(task.read(Window(), query, Guard.for_terminal(), display.progress, stdin))
     if as_json:
-        print_json(result)
+        show_json(result)
     else:
-        click.echo(result.text)
+        show(result.text)

@@ -13,6 +13,7 @@ from ..progress import Progress
 from ..tasks.setup import Options, Setup
 from .display import showing_progress
 from .examples import WithExamples
+from .printing import show
 
 
 @click.command(
@@ -59,4 +60,4 @@ def setup(
 
     source = Path(build).expanduser().resolve() if build else None
     options = Options(model, not no_build, build is not None, source, not no_register, not (no_register or no_condense))
-    Setup(options, Dialogue(click.echo, consent, lambda q: can_ask and click.confirm(q, err=True), working)).run()
+    Setup(options, Dialogue(show, consent, lambda q: can_ask and click.confirm(q, err=True), working)).run()

@@ -8,8 +8,9 @@ import click
 from ..ledger.records import NO_MODEL, RecentCall, Totals
 from ..tasks import stats as task
 from ..tasks.window import Window
-from .common import json_option, print_json
+from .common import json_option
 from .examples import WithExamples
+from .printing import show, show_json
 from .tables import print_table
 
 _RECENT_DAYS = 14
@@ -30,13 +31,13 @@ def stats(as_json: bool) -> None:
     """
     result = asyncio.run(task.stats(Window()))
     if as_json:
-        print_json({name: value for name, value in vars(result).items() if name != "window"})
+        show_json({name: value for name, value in vars(result).items() if name != "window"})
         return
-    click.echo(f"All time: {task.saving(result.all_time)}\n{task.use(result.all_time)}")
+    show(f"All time: {task.saving(result.all_time)}\n{task.use(result.all_time)}")
     if result.tools:
-        click.echo()
+        show()
         _print_tables(result)
-        click.echo(task.UNIT)
+        show(task.UNIT)
 
 
 def _savings(of: Totals | RecentCall) -> list[str]:

@@ -8,8 +8,9 @@ from llm_gateway_supervisor import client
 
 from .. import settings
 from ..tasks.status import describe
-from .common import json_option, print_json
+from .common import json_option
 from .examples import WithExamples
+from .printing import show, show_json
 
 
 @click.command(
@@ -26,11 +27,11 @@ def status(as_json: bool) -> None:
     config = settings.load().daemon
     state = asyncio.run(client.status(config))
     if as_json:
-        print_json(state)
+        show_json(state)
         return
-    click.echo(f"sidecar  {describe(state)}" + (f", pid {state.sidecar_pid}" if state.sidecar_pid else ""))
+    show(f"sidecar  {describe(state)}" + (f", pid {state.sidecar_pid}" if state.sidecar_pid else ""))
     if state.daemon_pid:
         idle = f"{state.idle_seconds:g} s" if state.idle_seconds else "never"
         origin = "run by hand" if state.by_hand else "autostarted"
-        click.echo(f"daemon   pid {state.daemon_pid}, {origin}, port {state.wanted_port}, idle time {idle}")
-    click.echo(f"logs     {config.state_dir}")
+        show(f"daemon   pid {state.daemon_pid}, {origin}, port {state.wanted_port}, idle time {idle}")
+    show(f"logs     {config.state_dir}")

@@ -8,6 +8,7 @@ from llm_gateway_supervisor import client
 
 from .. import settings
 from .examples import WithExamples
+from .printing import show
 
 
 @click.command(
@@ -19,4 +20,4 @@ def stop() -> None:
 
     The next call that needs a model starts both again.
     """
-    click.echo("Stopped." if asyncio.run(client.stop(settings.load().daemon)) else "Nothing was running.")
+    show("Stopped." if asyncio.run(client.stop(settings.load().daemon)) else "Nothing was running.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-import click
+from .printing import show
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
@@ -11,5 +11,5 @@ def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> No
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         cells = [line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]
-        click.secho("  ".join(cells).rstrip(), bold=line is lines[0])
-    click.echo()
+        show("  ".join(cells).rstrip(), bold=line is lines[0])
+    show()

@@ -8,10 +8,11 @@ from ..files.guard import Guard
 from ..tasks import write as task
 from ..tasks.window import Window
 from ..writing.commission import EACH, MERGE, Commission
-from .common import is_input_piped, json_option, model_option, print_json, standard_input
+from .common import is_input_piped, json_option, model_option, standard_input
 from .counting import counted
 from .display import showing_progress
 from .examples import WithExamples
+from .printing import show, show_json
 
 
 @click.command(
@@ -52,6 +53,6 @@ def write(
     with showing_progress() as display:
         result = asyncio.run(task.write(Window(), commission, Guard.for_terminal(), display.progress, stdin))
     if as_json:
-        print_json(result)
+        show_json(result)
     else:
-        click.echo(result.text)
+        show(result.text)

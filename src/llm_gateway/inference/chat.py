@@ -11,6 +11,8 @@ from typing import Any
 import httpx
 
 from ..errors import BrokenReplyError, RefusedError
+from ..files.masking import in_each_text, mask
+from ..files.masking.known import Known
 from ..ledger.usage import Usage
 from . import refusals, sse
 from .completion import Listener, Reply, Request
@@ -41,6 +43,10 @@ class Server:
     def headers(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self.key}"} if self.key else {}
 
+    def quote(self, said: str) -> str:
+        """For an error, which may be cut and stored: a server that refuses a key may repeat it."""
+        return mask(said, Known([self.key or ""]))
+
 
 def local_client() -> httpx.AsyncClient:
     """No proxy may see a prompt, and plain HTTP needs no certificates. The supervisor keeps the deadlines."""
@@ -61,14 +67,17 @@ async def complete(server: Server, request: Request, listener: Listener) -> Repl
         url, body["prompt"] = f"{server.url}/completions", await render(server, request)
         body["json_schema"] = body.pop("response_format")["json_schema"]["schema"]
         del body["messages"]
+    doze = server.is_sidecar and (request.bulk or not listener.on_text)
     with _network_errors(server):
         async with server.http.stream("POST", url, json=body, headers=server.headers) as response:
-            await _check(response)
-            async for event in _events(response, doze=server.is_sidecar and (request.bulk or not listener.on_text)):
+            await _check(server, response)
+            async for event in _events(server, response, doze=doze):
                 server.on_event()
                 # A key set by hand is the same for every spawn, so it would not keep us from the next model.
                 if server.is_sidecar and event.get("model", server.model) != server.model:
                     raise BrokenReplyError(f"Another model ({event['model']}) answered.")
+                if event.get("error"):
+                    raise refusals.error_in_stream(in_each_text(event, server.quote))
                 reader.take(event)
     return reader.finish()
 
@@ -86,9 +95,9 @@ async def post(server: Server, path: str, body: Mapping[str, object]) -> Any:
     """To one of llama-server's own endpoints."""
     with _network_errors(server):
         response = await server.http.post(server.url.removesuffix("/v1") + path, json=body, headers=server.headers)
-    await _check(response)
+    await _check(server, response)
     server.on_event()
-    return _parse(response.content, (dict, list))
+    return _parse(server, response.content, (dict, list))
 
 
 def usage_of(timings: Json) -> Usage:
@@ -101,8 +110,8 @@ async def served_models(server: Server) -> list[str] | None:
     """None from llama-server, which answers to any name."""
     with _network_errors(server):
         response = await server.http.get(f"{server.url}/models", headers=server.headers, timeout=10)
-    await _check(response)
-    models = _parse(response.content).get("data") or ()
+    await _check(server, response)
+    models = _parse(server, response.content).get("data") or ()
     return None if any(each.get("owned_by") == "llamacpp" for each in models) else [each["id"] for each in models]
 
 
@@ -141,8 +150,6 @@ class _Reader:
         self._first_piece_at = 0.0
 
     def take(self, event: Json) -> None:
-        if event.get("error"):
-            raise refusals.error_in_stream(event)
         if reading := event.get("prompt_progress"):
             self._listener.on_note(f"reading the prompt: {reading['processed']} of {reading['total']} tokens")
         for choice in event.get("choices") or ():
@@ -190,31 +197,32 @@ class _Reader:
             self._reply.usage.completion_tokens = counts.get("completion_tokens") or 0
 
 
-async def _events(response: httpx.Response, *, doze: bool) -> AsyncIterator[Json]:
+async def _events(server: Server, response: httpx.Response, *, doze: bool) -> AsyncIterator[Json]:
     async for name, value in sse.fields(response, doze=doze):
         if name == b"error":
-            yield {"error": _parse(value)}
+            yield {"error": _parse(server, value)}
         elif name == b"data" and value not in (b"[DONE]", b""):
-            yield _parse(value)
+            yield _parse(server, value)
 
 
-def _parse(data: bytes, kinds: tuple[type, ...] = (dict,)) -> Any:
+def _parse(server: Server, data: bytes, kinds: tuple[type, ...] = (dict,)) -> Any:
     try:
         if isinstance(event := json.loads(data.decode(errors="replace")), kinds):
             return event
     except ValueError:
         pass
-    raise BrokenReplyError(f"The server sent something other than a JSON object: {data[:80]!r}.")
+    said = server.quote(data.decode(errors="replace"))
+    raise BrokenReplyError(f"The server sent something other than a JSON object: {said[:80]!r}.")
 
 
-async def _check(response: httpx.Response) -> None:
+async def _check(server: Server, response: httpx.Response) -> None:
     if response.status_code == httpx.codes.OK:
         return
     await response.aread()
     try:
-        body = _parse(response.content)
+        body = in_each_text(_parse(server, response.content), server.quote)
     except BrokenReplyError:
-        body = {"error": response.text[:200].strip() or response.reason_phrase}
+        body = {"error": server.quote(response.text.strip() or response.reason_phrase)[:200]}
     raise refusals.error_of(body, response.status_code, response.headers)
 
 
@@ -224,5 +232,5 @@ def _network_errors(server: Server) -> Iterator[None]:
         yield
     except httpx.HTTPError as error:
         raise BrokenReplyError(
-            f"The connection to {server.url} failed: {str(error) or type(error).__name__}."
+            f"The connection to {server.url} failed: {server.quote(str(error)) or type(error).__name__}."
         ) from error

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Awaitable, Callable
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
@@ -14,6 +15,7 @@ from llm_gateway_supervisor.protocol import Acquire
 
 from ..engine import launch
 from ..errors import BrokenReplyError, PromptTooLongError, RequestFailedError
+from ..files.masking.known import Known
 from ..models.model import LocalModel, Model, RemoteModel
 from ..settings import Settings
 from . import chat, refusals
@@ -33,6 +35,15 @@ class Dispatcher:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.remote = Remote()
+        self._secrets = Known()
+
+    def withholding(self, secrets: Known) -> "Dispatcher":
+        """For a job whose files have secrets that one request would not give away, such as a row without its header."""
+        if not secrets:
+            return self
+        dispatcher = copy(self)
+        dispatcher._secrets = secrets
+        return dispatcher
 
     @cached_property
     def _http(self) -> httpx.AsyncClient:
@@ -51,7 +62,7 @@ class Dispatcher:
         if request.size > MAX_PROMPT_BYTES:
             raise too_many_bytes()
         if isinstance(model, RemoteModel):
-            return await self.remote.complete(model, request, listener)
+            return await self.remote.complete(model, request, listener, self._secrets)
         bound = _most_tokens(request)
 
         async def work(server: chat.Server) -> Reply:

@@ -10,9 +10,11 @@ from functools import cached_property, partial
 import httpx
 
 from ..errors import BrokenReplyError, GatewayError, HintRefusedError, RequestFailedError
+from ..files.masking.known import Known
 from ..models.model import RemoteModel
 from . import chat, truncation
 from .completion import Listener, Reply, Request
+from .placeholders import Placeholders
 from .waiting import WaitingRoom
 
 _TIMEOUT = httpx.Timeout(600, connect=10)
@@ -41,7 +43,17 @@ class Remote:
                 f"Set `model` under [{model.name}] in models.toml."
             )
 
-    async def complete(self, model: RemoteModel, request: Request, listener: Listener) -> Reply:
+    async def complete(self, model: RemoteModel, request: Request, listener: Listener, known: Known) -> Reply:
+        """No secret is sent: none that the masker finds, and none of those that are `known`."""
+        if not (placeholders := Placeholders(request, known)):
+            return await self._whole(model, request, listener)
+        # Only a whole answer can be checked, so this one is not passed on as it comes.
+        reply = placeholders.restored(await self._whole(model, placeholders.request, replace(listener, on_text=None)))
+        if listener.on_text:
+            listener.on_text(reply.reasoning, reply.answer)
+        return reply
+
+    async def _whole(self, model: RemoteModel, request: Request, listener: Listener) -> Reply:
         quiet = Listener(on_wait=listener.note_wait)
         reply = await self._send(model, request, listener)
         await truncation.check(model, request, reply.usage.prompt_tokens, lambda probe: self._send(model, probe, quiet))

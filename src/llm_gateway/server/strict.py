@@ -1,22 +1,25 @@
-"""An MCP server that refuses what it doesn't understand, and says why."""
+"""An MCP server that refuses what it doesn't understand, and says why. No secret is in its results or errors."""
 
 import logging
 from typing import Any
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
-from mcp.types import CallToolResult, InputRequiredResult, Tool
+from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool
 from pydantic import ValidationError
 
 from llm_gateway_supervisor.errors import SupervisorError
 
 from ..errors import GatewayError
+from ..files.masking import mask
 
 log = logging.getLogger(__name__)
 
 
 class StrictServer(MCPServer[None]):
     _parameters: dict[str, list[str]] | None = None
+    unmasked: tuple[str, ...] = ()
+    """The tools whose result is a model's answer, in which an example of a password is no secret."""
 
     async def list_tools(self) -> list[Tool]:
         tools = await super().list_tools()
@@ -24,6 +27,18 @@ class StrictServer(MCPServer[None]):
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        try:
+            result = await self._call(name, arguments, context)
+        except ToolError as error:
+            raise ToolError(mask(_explain(name, error))) from None
+        for each in result.content if isinstance(result, CallToolResult) and name not in self.unmasked else ():
+            if isinstance(each, TextContent):
+                each.text = mask(each.text)
+        return result
+
+    async def _call(
+        self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None
     ) -> CallToolResult | InputRequiredResult:
         if self._parameters is None:
             self._parameters = {tool.name: list(tool.input_schema["properties"]) for tool in await self.list_tools()}
@@ -33,11 +48,8 @@ class StrictServer(MCPServer[None]):
         # The SDK would ignore these, and a misspelt `modle` would run on the wrong model.
         if unknown := sorted(arguments.keys() - valid):
             raise ToolError(f"Unknown argument {', '.join(unknown)}. {name} takes: {', '.join(valid) or 'none'}.")
-        try:
-            given = {key: value for key, value in arguments.items() if value is not None}
-            return await super().call_tool(name, given, context)
-        except ToolError as error:
-            raise ToolError(_explain(name, error)) from None
+        given = {key: value for key, value in arguments.items() if value is not None}
+        return await super().call_tool(name, given, context)
 
 
 def _explain(tool: str, error: ToolError) -> str:

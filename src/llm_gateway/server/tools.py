@@ -31,6 +31,7 @@ def build(window: Window) -> MeteredServer:
         policy = "full"  # Every call will report the malformed setting.
     told = instructions(policy, is_condensing=prefix.is_ours(os.environ.get(prefix.VARIABLE)))
     server = MeteredServer(window, "llm-gateway", instructions=told, version=__version__, log_level="WARNING")
+    server.unmasked = ("ask_local_llm",)
 
     def tool(*, read_only: bool) -> Callable[[Callable[..., Any]], None]:
         return lambda function: server.add_tool(
