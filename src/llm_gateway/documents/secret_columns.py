@@ -4,13 +4,13 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import chain, islice, tee
+from itertools import chain, islice
 
 from ..errors import FileRefusedError
 from ..files.masking import MASK, cells, names
 from ..files.masking.names import Secrecy
 from .passages import Kind, extension_of, kind_of
-from .tables import delimited, grid, header, lines, records
+from .tables import dialects, grid, header, lines, records
 from .tables.header import Hints
 from .tables.records import Dialect
 from .tables.table import MAX_COLUMNS
@@ -58,8 +58,11 @@ def _layout(name: str, start: str) -> tuple[Dialect, int, dict[int, Secrecy]] | 
     top = "".join(sample[: header.MOST_TITLE_ROWS]).lower()
     if not (any(cue in top for cue in names.CUES) and _is_table(name, start)):
         return None
-    dialect = delimited.sniff(sample, "\t" if extension_of(name) in ("tsv", "tab") else ",", Hints())
-    rows = list(records.read(sample, dialect))
+    dialect = dialects.sniff(lambda: sample, "\t" if extension_of(name) in ("tsv", "tab") else ",", Hints())
+    rows = [record.cells for record in records.read(sample, dialect)]
+    stated = bool(dialects.stated(lambda: sample))
+    blank = next((index for index, row in enumerate(rows) if index >= stated and any(map(str.strip, row))), 0)
+    rows = rows[blank:]
     grid_sample = grid.sample_of(name, (row[:MAX_COLUMNS] for row in rows))
     if not any(grid_sample):
         return None
@@ -69,7 +72,7 @@ def _layout(name: str, start: str) -> tuple[Dialect, int, dict[int, Secrecy]] | 
         if any(cell[:1].isdigit() for cell in grid_sample[index]):
             return None
     secret = {at: secrecy for at, heading in enumerate(rows[index]) if (secrecy := cells.secrecy_of(heading))}
-    return (replace(dialect, width=len(rows[index])), index, secret) if secret else None
+    return (replace(dialect, width=len(rows[index])), blank + index, secret) if secret else None
 
 
 def _is_table(name: str, start: str) -> bool:
@@ -77,7 +80,7 @@ def _is_table(name: str, start: str) -> bool:
         return True
     # One that is piped in may have too few rows for its kind to show.
     is_open = kind in (Kind.LOG, Kind.PROSE) and extension_of(name) in _UNTELLING_EXTENSIONS
-    return is_open and delimited.has_header(name, io.StringIO(start, newline=""))
+    return is_open and bool(dialects.of_table(lambda: io.StringIO(start, newline="")))
 
 
 def _lines(name: str, pieces: Iterable[str]) -> Iterator[str]:
@@ -91,11 +94,8 @@ def _lines(name: str, pieces: Iterable[str]) -> Iterator[str]:
 
 
 def _masked_rows(text: Iterable[str], dialect: Dialect, top: int, secret: Mapping[int, Secrecy]) -> Iterator[str]:
-    to_parse, to_copy = tee(text)
-    for index, row in enumerate(records.read(to_parse, dialect)):
-        written = next(to_copy)
-        if '"' in written:
-            written += "".join(islice(to_copy, sum(cell.count("\n") for cell in row)))
+    for index, record in enumerate(records.read(text, dialect)):
+        row, written = record.cells, "".join(record.lines)
         # An unquoted separator has moved the cells after it, and nothing tells where it is.
         shift = max(0, len(row) - dialect.width)
         hidden = {
@@ -104,6 +104,8 @@ def _masked_rows(text: Iterable[str], dialect: Dialect, top: int, secret: Mappin
             for at in range(column, min(column + shift + 1, len(row)))
             if cells.is_hidden(row[at], secrecy)
         }
+        if records.looks_like_rows(record, dialect):  # Between stray quotes, it would hold other rows' secrets.
+            hidden |= {at for at, cell in enumerate(row) if "\n" in cell}
         yield _without(written, row, hidden) if hidden else written
 
 

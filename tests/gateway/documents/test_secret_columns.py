@@ -27,7 +27,6 @@ def shown(name, text, size=1 << 16):
         ("a.csv", 'name, password\n"Lee, Ann", «fake»\nbob, «"fa, ke"»\n'),
         ("a.csv", "name,password,city\nann,«fake»,Oslo\nLee,«Bo»,«fake»,Rome\ncy,«fake»,Bern\ndi,«fake»,Riga\n"),
         ("a.csv", "password\n«fake»\n«faketwo»\n"),
-        ("a.tsv", 'name\tnote\tpassword\nann\t"open\t«fake»\nbob\tx\t«faketwo»\ncy\tshut"\t«fakethree»\n'),
         ("a.csv", f"name,token\nann,«{TOKEN}»\nbob,comma\n"),
         ("stdin", "User name,Access key ID,Secret access key\nann,one,«fake»\n"),
         ("a.csv", "name,has_password,password_hint,How do you keep your password?\nann,true,a pet,in my head\n"),
@@ -39,6 +38,10 @@ def shown(name, text, size=1 << 16):
 def test_the_secret_cells_are_masked_and_all_else_stays_as_it_is(name, text):
     parts = text.replace("»", "«").split("«")
     assert shown(name, "".join(parts)) == "".join("…" if index % 2 else part for index, part in enumerate(parts))
+
+
+def test_rows_between_stray_quotes_show_no_secret():
+    assert "fake" not in shown("a.tsv", 'name\tnote\tpassword\nann\t"open\tfake\nbob\tx\tfake\ncy\tshut"\tfake\n')
 
 
 CELLS = st.text('ab ,"\n', max_size=6)

@@ -1,9 +1,11 @@
 """What sort of text a file holds: by its extension, or by its first lines where the name says nothing."""
 
+import io
 import re
 from enum import StrEnum
 from pathlib import PurePath
 
+from ..tables import dialects
 from .changes import COMMIT, ONE_LINE_COMMIT
 from .logs import STAMP
 
@@ -86,7 +88,6 @@ class _Share:
     OUTPUT = 0.1  # Frames and verdicts are rare even in a run's output, but nothing else has them.
     SENTENCES = 0.5  # Of the characters...
     SENTENCES_WITH_HEADINGS = 0.2  # ...and less in a manual, which is full of lists and examples.
-    EVEN_ROWS = 0.9  # A few rows may be ragged.
 
 
 def extension_of(name: str) -> str:
@@ -139,7 +140,7 @@ def _by_content(start: str) -> Kind:
         return Kind.COMMITS
     if _DIFF.match(start) or start.startswith(("diff -", "Index: ")):
         return Kind.DIFF
-    if _is_table(start):
+    if len(lines) > 2 and not _STAMPED.match(start) and dialects.of_table(lambda: io.StringIO(start, newline="")):
         return Kind.TABLE
     if share(_STAMPED) > _Share.STAMPED:
         return Kind.LOG
@@ -150,17 +151,3 @@ def _by_content(start: str) -> Kind:
     in_sentences = sum(len(line) for line in lines if _WORDS.search(line)) / sum(map(len, lines))
     least = _Share.SENTENCES_WITH_HEADINGS if share(_HEADING) else _Share.SENTENCES
     return Kind.PROSE if in_sentences > least else Kind.LOG
-
-
-def _is_table(start: str) -> bool:
-    """A row of short names, then rows with as many cells."""
-    rows = re.sub(r'"[^"]*"', "q", start).split("\n")[:-1][:20]
-    if len(rows) < 3 or _STAMPED.match(rows[0]):
-        return False
-    return any(
-        len(names := rows[0].split(delimiter)) > 1
-        and all(len(name) <= 40 and not name.startswith(" ") for name in names)
-        and names[-1].strip() != ""
-        and sum(row.count(delimiter) == len(names) - 1 for row in rows) >= _Share.EVEN_ROWS * len(rows)
-        for delimiter in ",\t;|"
-    )

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
+from ...errors import TooLargeError
+from ..tables import dialects, records
+from ..tables.header import Hints
 from .passage import Passage
 from .tiling import LINES, Opening, tile
 
-# A quoted cell may span lines. It opens and closes beside a delimiter, so a stray quote joins no rows.
-_QUOTED = r'(?<![^,;|\t\n])"(?:[^"]{1,4000}+|""){0,200}+"(?![^,;|\t\r\n])'
-_ROW = re.compile(rf'(?!\Z)(?:[^"\n]++|{_QUOTED}|")*+\n*+')
+_LINE = re.compile(r".*\n|.+")
 
 
 def split_table(text: str) -> list[Passage]:
@@ -16,16 +18,12 @@ def split_table(text: str) -> list[Passage]:
 
 
 def _openings(text: str) -> Iterator[Opening]:
-    first = text.partition("\n")[0]
-    delimiter = max(",\t;|", key=first.count)
-    delimiters = first.count(delimiter)
-    for row in _ROW.finditer(text):
-        start = row.start()
-        lines = row[0].rstrip("\n").split("\n")
-        # Lines that each have all their cells are rows, between two stray quotes.
-        if len(lines) > 1 and delimiters and all(line.count(delimiter) >= delimiters for line in lines):
-            for line in lines:
+    def lines() -> Iterator[str]:
+        return (line[0] for line in _LINE.finditer(text))
+
+    start = 0
+    with suppress(TooLargeError):  # What follows a quote that never closes is cut by size, as any long passage is.
+        for record in records.read(lines(), dialects.sniff(lines, ",", Hints())):
+            if record.cells:
                 yield Opening(start)
-                start += len(line) + 1
-        else:
-            yield Opening(start)
+            start += sum(map(len, record.lines))

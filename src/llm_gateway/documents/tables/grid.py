@@ -1,7 +1,7 @@
 """Makes a table of a grid of cells."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import dropwhile, islice
 
 from ...errors import GatewayError, TooLargeError
 from ...files.masking import quoted
@@ -9,7 +9,8 @@ from . import header
 from .header import Hints, Sample
 from .table import MAX_COLUMNS, Cells, Row, Table, as_text, extent, head, unused
 
-_SAMPLE_ROWS = 200
+SAMPLE_ROWS = 200
+
 _SAMPLE_CELL_CHARS = 200
 _OPTION = "header_row (--header-row)"
 
@@ -52,10 +53,11 @@ def table(name: str, grid: Callable[[], Iterator[Cells]], hints: Hints, *, is_de
 def sample_of(name: str, grid: Iterable[Cells]) -> Sample:
     """The first rows, and of each cell enough to tell its kind."""
     sample = []
-    for cells in head(grid, _SAMPLE_ROWS, lambda cells: sum(len(as_text(cell)) + 1 for cell in cells)):
-        if (width := extent(cells)) > MAX_COLUMNS:
+    rows = dropwhile(lambda cells: not extent(cells), grid)
+    for cells in head(rows, SAMPLE_ROWS, lambda cells: sum(len(as_text(cell)) + 1 for cell in cells)):
+        if extent(cells) > MAX_COLUMNS:
             raise _too_wide(name)
-        sample.append([as_text(cell).strip()[:_SAMPLE_CELL_CHARS] for cell in cells[:width]])
+        sample.append([as_text(cell).strip()[:_SAMPLE_CELL_CHARS] for cell in cells[:MAX_COLUMNS]])
     return sample
 
 
@@ -72,15 +74,15 @@ def _place(name: str, grid: Callable[[], Iterator[Cells]], hints: Hints) -> tupl
         raise GatewayError(f"{name} has no rows.")
     if hints.header_row == 0:
         return top, False, []
-    sample = sample_of(name, islice(grid(), top, None))
+    sample = sample_of(name, grid())
     index = header.find(sample, hints.column)
     if index is None:
         return top, False, [f"Found no header, so the columns are column_1 and so on. If there is one, set {_OPTION}."]
-    if not index and header.is_evident(sample[0], sample[1:], hints.column):
+    if not index and header.is_beyond_doubt(sample, hints.column):
         return top, True, []
     note = f"Took row {top + index + 1} as the header ({_shown(sample[index])})"
     if index:
-        note += f", and skipped {sum(map(bool, sample[:index]))} above it (from {_shown(sample[0])})"
+        note += f", and skipped {sum(map(any, sample[:index]))} above it (from {_shown(sample[0])})"
     return top + index, True, [f"{note}. If that is wrong, set {_OPTION}: 0 means none."]
 
 

@@ -1,22 +1,22 @@
-"""Finds the header. It is the first row, unless there is firm evidence against that.
-
-A row that is wrongly taken for a header or a title is missing from the output, so in doubt the earlier row wins.
-"""
+"""Finds the header: the first row below any title, unless that row is like the data below it."""
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, zip_longest
 
-from .table import MOST_ROWS, extent, parts, same
+from .table import extent, parts, same
 
 Sample = list[list[str]]
+"""The first rows, from the first that holds something. Cells are stripped."""
 
 MOST_TITLE_ROWS = 30
 
-_NUMERIC = re.compile(r"\s*[-+(]?[$€£]?\d[\d.,:/ T-]*[%)]?\s*")
+# A hash or a UUID, a number, an address.
+_VALUE = re.compile(r"\b[\da-f]{8}[\da-f-]*\b|[-+]?\d[\d.,]*|^\S+(?:@|://)\S+$", re.IGNORECASE)
 _YEAR = re.compile(r"(19|20)\d\d")
-_USUAL_NAME = re.compile(r"\s*(id|name|date|text|message|comment|review|description|input)\s*", re.IGNORECASE)
+_SENTENCE = re.compile(r"(?:\S+\s+){4}\S|(?:\S+\s+){2,3}\S+[.!?]$|.*[。！？]$")
 
 
 @dataclass(frozen=True)
@@ -30,33 +30,26 @@ class Hints:
 
 def find(sample: Sample, column: str | None) -> int | None:
     """The header's index, or None if the table starts with data."""
-    filled = [index for index, cells in enumerate(sample) if extent(cells)][:MOST_TITLE_ROWS]
-    margin = min(_indent(sample[index]) for index in filled)
-    # A title stays in the first column of a wider table.
-    least = min(margin + 2, usual_extent(sample))
-    first = next((n for n in filled if extent(sample[n]) >= least or _is_named(sample[n], column)), filled[0])
-    if names(sample[first], column):
-        return first
-    for above, index in pairwise(filled[filled.index(first) :]):
-        is_apart = above < index - 1 and index + 1 in filled
-        cells, below = sample[index], sample[index + 1 :]
-        if above == first and names(cells, column) and not (has_usual_name(sample[first]) or _is_data(cells, below)):
+    # A value may equal the column's name, so that is not looked for inside the table.
+    width = usual_extent(sample)
+    full = _first(_filled(cells) >= width for cells in sample)
+    for index in (*range(full + 1), _below_gap(sample)):
+        if names(sample[index], column):
             return index
-        if (is_apart or above == first or names(cells, column)) and _displaces(
-            sample[first], cells, below, column, is_apart=is_apart
-        ):
-            return index
-        if _has_numbers_like(cells, below):
-            break
-    cells, below = sample[first], sample[first + 1 :]
-    # Right under a lone cell, a row has to look like a header, or that cell may be the header itself.
-    is_unlike = first - 1 in filled and not (_is_terse(cells) or is_evident(cells, below, column))
-    return None if _is_data(cells, below) or (is_unlike and not _over_numbers(cells, below)) else first
+    top = _below_title(sample)
+    return None if _is_data(sample[top:]) else top
 
 
-def is_evident(cells: list[str], below: Sample, column: str | None) -> bool:
-    """Whether anything but its place says that this row is a header."""
-    return _is_named(cells, column) or _heads_numbers(cells, below)
+def is_evident(sample: Sample, column: str | None) -> bool:
+    """Whether anything but its place says that the first row is a header."""
+    return names(sample[0], column) or _is_unlike(_like_values(sample))
+
+
+def is_beyond_doubt(sample: Sample, column: str | None) -> bool:
+    """Whether the first row is an evident header that names every column, and no later one is its rival."""
+    is_whole = all(sample[0][1 : usual_extent(sample)]) and len(sample[0]) >= usual_extent(sample)
+    is_alone = not any(is_evident(sample[at:], None) for at in (1, _below_gap(sample)) if 0 < at < len(sample))
+    return names(sample[0], column) or (is_whole and is_alone and is_evident(sample, None))
 
 
 def names(cells: list[str], column: str | None) -> bool:
@@ -65,72 +58,94 @@ def names(cells: list[str], column: str | None) -> bool:
     return any(all(any(same(cell, name) for cell in cells) for name in reading) for reading in readings)
 
 
-def has_usual_name(cells: list[str]) -> bool:
-    return any(map(_USUAL_NAME.fullmatch, cells))
-
-
-def is_unmistakable(cells: list[str], below: Sample, *, is_spaced: bool) -> bool:
-    """Whether this is a header even if the text may be no table at all, but sentences with commas in them."""
-    are_names = _is_terse(cells) and not any(cell[:1].isdigit() for cell in cells)  # Not: Paid 1,200 today
-    return has_usual_name(cells) or (are_names and (not is_spaced or _heads_numbers(cells, below)))
-
-
 def usual_extent(rows: Sample) -> int:
     counts = Counter(filter(None, map(extent, rows)))
     return max(counts, key=lambda width: (counts[width], width), default=0)
 
 
-def _is_named(cells: list[str], column: str | None) -> bool:
-    return names(cells, column) or has_usual_name(cells)
+def _below_title(sample: Sample) -> int:
+    """A title is narrower than the table, and what follows it is no data."""
+    top = _below_gap(sample)
+    # A spreadsheet pads a title to the table's width, and then the empty row too.
+    width = extent if len(sample[top - 1]) > 1 else len
+    if top and max(map(width, filter(any, sample[:top]))) < _extent_from(sample, top) and not _is_data(sample[top:]):
+        return top
+    usual = usual_extent(sample)
+    top = _first(len(cells) >= usual for cells in sample)
+    if top and _filled(sample[top]) >= usual and is_evident(sample[top:], None):
+        return top
+    top = _first(_filled(cells) > 1 for cells in sample)
+    if extent(sample[0]) >= _extent_from(sample, top) or _is_data(sample[top:]):
+        return 0
+    # Padded, and with no empty row below it, one cell may as well be a header that names only its first column.
+    is_padded = len(sample[0]) >= len(sample[top]) and any(sample[top - 1])
+    return 0 if is_padded and not _is_unlike(_likenesses(sample[top:])) else top
 
 
-def _displaces(first: list[str], later: list[str], below: Sample, column: str | None, *, is_apart: bool) -> bool:
-    """Whether `later` is the header, and `first` a title of several cells, such as "Sales, 2026"."""
-    is_wider = extent(first) < usual_extent(below) <= extent(later) or (is_apart and extent(first) < extent(later))
-    # Blank headings on the left are no flaw: pandas and R write them over an index.
-    is_flawed = is_wider or not all(map(str.strip, first[_indent(first) : extent(first)]))
-    if names(later, column):
-        return is_apart or is_flawed or not _is_terse(first)
-    if not _is_terse(later):
-        return False
-    if _heads_numbers(later, below) and (is_flawed or (is_apart and not _is_terse(first))):
-        return True
-    return is_apart + is_wider + (has_usual_name(later) and not has_usual_name(first)) >= 2
+def _below_gap(sample: Sample) -> int:
+    """The first row that follows an empty one and is not alone, as each is in a double-spaced file. Or else 0."""
+    filled = [any(cells) for cells in sample[:MOST_TITLE_ROWS]]
+    return next((n for n in range(1, len(filled) - 1) if filled[n - 1 : n + 2] == [False, True, True]), 0)
 
 
-def _is_data(cells: list[str], below: Sample) -> bool:
-    if _numeric_columns(below or [cells]):
-        return _has_numbers_like(cells, below or [cells])
-    # Values come again in their columns, and headings don't. Nor are headings sentences, unless they ask something.
-    recurs = any(a == b and a.strip() for row in below if row != cells for a, b in zip(cells, row, strict=False))
-    is_prose = all(len(cell.split()) > 4 and cell.rstrip()[-1] not in "?:" for cell in cells if cell.strip())
-    return is_prose or (recurs and not has_usual_name(cells) and all(cells[:1]))
+def _is_data(sample: Sample) -> bool:
+    first, *below = filter(any, sample)
+    if not below:
+        return any(map(_VALUE.fullmatch, first))
+    if not first[0] and all(cells[0] for cells in below):
+        return False  # pandas and R leave the index without a heading.
+    likenesses = _likenesses(sample)
+    return bool(likenesses) and all(likenesses)
 
 
-def _has_numbers_like(cells: list[str], below: Sample) -> bool:
-    own = _over_numbers(cells, below)
-    is_years = len(own) > 1 and all(map(_YEAR.fullmatch, own))
-    return bool(own) and all(map(_NUMERIC.fullmatch, own)) and not is_years
+def _is_unlike(likenesses: list[bool]) -> bool:
+    return bool(likenesses) and not any(likenesses)
 
 
-def _heads_numbers(cells: list[str], below: Sample) -> bool:
-    own = _over_numbers(cells, below)
-    return any(own) and not any(map(_NUMERIC.fullmatch, own))
+def _likenesses(sample: Sample) -> list[bool]:
+    """As in csv.Sniffer, each column of one type has a vote. Values tell more than sentences do."""
+    return _like_values(sample) or _like_sentences(sample)
 
 
-def _over_numbers(cells: list[str], below: Sample) -> list[str]:
-    return [cells[index].strip() if index < len(cells) else "" for index in _numeric_columns(below)]
+def _like_values(sample: Sample) -> list[bool]:
+    """For each column of numbers, dates or ids, whether its first cell has the same form."""
+    likenesses = []
+    for first, below in _columns(sample):
+        form, count = Counter(_VALUE.sub("0", cell) for cell in below).most_common(1)[0]
+        if "0" in form and 2 * count > len(below):
+            heads_a_year = _YEAR.fullmatch(first) and not any(map(_YEAR.fullmatch, below))
+            likenesses.append(_VALUE.sub("0", first) == form and not heads_a_year)
+    return likenesses
 
 
-def _numeric_columns(rows: Sample) -> list[int]:
-    filled = [cells for cells in rows if extent(cells)]
-    counts = Counter(index for cells in filled for index, cell in enumerate(cells) if _NUMERIC.fullmatch(cell))
-    return [index for index, count in counts.items() if count >= MOST_ROWS * len(filled)]
+def _like_sentences(sample: Sample) -> list[bool]:
+    """For each column of sentences, whether its first cell is one. A question is a heading, except over questions."""
+    return [
+        bool(_SENTENCE.match(first)) and (not _asks(first) or 2 * sum(map(_asks, below)) >= len(below))
+        for first, below in _columns(sample)
+        if 2 * sum(bool(_SENTENCE.match(cell)) for cell in below) >= len(below)
+    ]
 
 
-def _is_terse(cells: list[str]) -> bool:
-    return all(len(cell.split()) <= 3 and not _NUMERIC.fullmatch(cell) for cell in cells)
+def _columns(sample: Sample) -> list[tuple[str, list[str]]]:
+    """Each filled cell of the first row, with the filled ones below it."""
+    columns = zip_longest(*sample, fillvalue="")
+    return [(first, list(filter(None, below))) for first, *below in columns if first and any(below)]
 
 
-def _indent(cells: list[str]) -> int:
-    return next((index for index, cell in enumerate(cells) if cell.strip()), 0)
+def _first(fits: Iterable[bool]) -> int:
+    """The first row that fits, of those that a title may reach. Or else 0."""
+    return next((index for index, each in enumerate(islice(fits, MOST_TITLE_ROWS)) if each), 0)
+
+
+def _extent_from(sample: Sample, top: int) -> int:
+    """Of the table, if it starts there."""
+    return min(extent(sample[top]), usual_extent(sample[top:]))
+
+
+def _asks(cell: str) -> bool:
+    return cell.endswith(("?", "？", ":"))
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(map(bool, cells))

@@ -5,7 +5,7 @@ import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from itertools import islice
+from functools import partial
 from pathlib import Path
 from typing import IO, TextIO
 
@@ -13,7 +13,7 @@ from ...errors import GatewayError, TooLargeError
 from ...files.opening import open_file
 from ...sizes import human
 from .. import text
-from . import delimited, header, json_rows, lines
+from . import delimited, dialects, header, json_rows, lines
 from .header import Hints
 from .table import MAX_COLUMNS, Table
 
@@ -60,7 +60,7 @@ def open_table(source: Path | IO[bytes], name: str, hints: Hints) -> Iterator[tu
 def _unnamed(name: str, decoded: TextIO, hints: Hints) -> Table:
     if json_rows.is_json(name, decoded):
         return _text_table(name, ".json", decoded, hints)
-    if hints.header_row == 0 or _is_table(name, decoded, hints) or delimited.has_header(name, decoded):
+    if hints.header_row == 0 or _is_table(name, decoded, hints) or dialects.of_table(partial(lines.of, name, decoded)):
         table = _text_table(name, ".csv", decoded, hints)
         note = "as a table. For plain lines, save it as a .txt file."
     else:
@@ -86,12 +86,11 @@ def _text_table(name: str, suffix: str, decoded: TextIO, hints: Hints) -> Table:
 def _is_table(name: str, decoded: TextIO, hints: Hints) -> bool:
     if hints.header_row:
         return True
-    first, second, *_ = *islice(lines.of(name, decoded), 2), "", ""
+    first = next(lines.of(name, decoded), "")
     # Plain lines have the one column `text`.
     column, cells = hints.column, re.split(r'[,;\t|"]', first, maxsplit=MAX_COLUMNS)
     if column and (column.casefold() != json_rows.TEXT or (hints.header_row is None and header.names(cells, column))):
         return True
-    # Excel's "Unicode Text" is a TSV named .txt. Its header is terse, which a log's first line is not.
-    names = first.split("\t", MAX_COLUMNS)
-    is_header = all(0 < len(name.split(maxsplit=3)) <= 3 and name.strip('"')[:1].isalpha() for name in names)
-    return is_header and len(names) > 1 and len(names) == second.count("\t") + 1
+    # Excel's "Unicode Text" is a TSV named .txt.
+    dialect = dialects.of_table(partial(lines.of, name, decoded)) if "\t" in first else None
+    return dialect is not None and dialect.separator == "\t"

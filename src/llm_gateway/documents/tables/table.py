@@ -13,8 +13,6 @@ Cells = Sequence[object]
 T = TypeVar("T")
 
 MAX_COLUMNS = 1000
-MOST_ROWS = 0.8
-"""The share of rows that must agree for a guess at the layout to hold. The rest may be ragged."""
 
 _SAMPLE_CHARS = 1_000_000
 

@@ -37,6 +37,6 @@ def test_a_record_is_titled_by_its_path():
     assert found[-1] == ((), ' "total": 2}')
 
 
-def test_a_row_keeps_the_lines_of_a_quoted_cell_and_stray_quotes_join_no_rows():
-    rows = ["id,note,n\n", '1,"two\n""lines""",3\n', '2,"open,3\n', "3,plain,3\n", '4,a 5",3\n']
+def test_a_row_keeps_the_lines_of_a_quoted_cell_and_a_stray_quote_joins_no_rows():
+    rows = ["id,note,n\n", '1,"two\n""lines""",3\n', '2,"open,3\n', "3,plain,3\n", '4,"a, b",3\n']
     assert [piece for _, piece in pieces("".join(rows), Kind.TABLE)] == rows

@@ -50,16 +50,62 @@ def test_an_evident_header_needs_no_note(read, content, column):
     assert (len(read(content, column=column)), read.notes) == (1, "")
 
 
-def test_a_value_that_comes_again_below_is_no_heading(read):
-    assert len(read("apple,red\npear,green\ncherry,red\n")) == 3
+@pytest.mark.parametrize(
+    "content",
+    [
+        "word,kind\ncat,noun\nword,noun\n",
+        "term,french\n\nid,Identifiant\ntext,Texte\n",
+        "column,holds,\nname,A person,needed\ndate,A day,optional\n",
+        "column,holds,\n\nname,A person,needed\ndate,A day,optional\n",
+        "word,\ncat,noun\nrun,verb\n",
+        "weight,,\n1,2,3\n4,5,6\n",
+        "land,2024,2025\nPeru,5,6\nChad,7,8\n",
+        "sha256,Q1\n9f86d081884c7d65,5\na665a45920422f9d,4\n",
+        "id,Please tell us what you think of it.\n1,It is fine on the whole.\n2,I would not buy it again.\n",
+        "who,What do you think of it?\nAda,It is fine on the whole.\nBob,I would not buy it again.\n",
+    ],
+)
+def test_a_first_row_as_wide_as_the_table_is_its_header(read, content):
+    rows = read(content)
+    assert (len(rows), next(iter(rows[0]))) == (2, content.partition(",")[0])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "INV-9,lamp\nINV-10,desk\nINV-11,chair\n",
+        "1,Hi\n2,The lamp came without a bulb.\n3,The desk has only three legs.\n",
+        "ada@example.com,lamp\nbo@example.org,desk\ncy@example.com,chair\n",
+        "9f86d081-884c,lamp\na665a459-2042,desk\n2c26b46b-68ff,chair\n",
+        "Ada,The lamp broke.\nBob,The desk has only three legs\nCy,Thanks\n",
+        "Where is my lamp?\nHow do I pay for it?\nI want my money back.\n",
+        "灯坏了。\n我想退款。\n谢谢\n",
+    ],
+)
+def test_a_first_row_that_is_like_those_below_is_data(read, content):
+    assert len(read(content)) == 3
+    assert "Found no header" in read.notes
+
+
+@pytest.mark.parametrize("title", ["Stock, March\n", "Stock,,\n", "Made by,Ada,\nFor,Bob,\n,,\n"])
+def test_a_title_over_an_evident_header_is_skipped(read, title):
+    assert read(title + "part,shelf,count\nnut,top,5\nbolt,low,6\n")[0] == {"part": "nut", "shelf": "top", "count": "5"}
+
+
+@pytest.mark.parametrize("above", ["Stock,March\n\n", ",Amounts\n"])
+def test_a_title_as_wide_as_the_table_is_named_as_a_guess_and_the_column_settles_it(read, above):
+    content = above + "part,count\nnut,5\nbolt,6\n" + "pin,7\n" * 5
+    assert len(read(content)) == 8
+    assert "set header_row" in read.notes
+    assert read(content, column="part")[0] == {"part": "nut", "count": "5"}
 
 
 def test_a_column_that_is_named_in_a_row_of_data_does_not_make_that_the_header(read):
     assert len(read("field,kind\nphoto,image\ntitle,text\n", column="text")) == 2
 
 
-def test_a_column_tells_the_header_from_a_title_that_looks_like_one(read):
-    assert read("Stock,March\npart,shelf\nnut,top\n", column="shelf") == [{"part": "nut", "shelf": "top"}]
+def test_a_column_tells_the_header_of_one_column_from_a_title(read):
+    assert read("Survey\n\ntext\nyes, please\n", column="text") == [{"text": "yes, please"}]
 
 
 @pytest.mark.parametrize("name", ["in.csv", "in.xlsx"])

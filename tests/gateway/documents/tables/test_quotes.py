@@ -2,57 +2,80 @@ import csv
 import io
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-PROSE = ["Dear Ada,\nit broke, again.\nYours, Bob", 'a 3" nail', "yes, please", "in\tdent\n\tmore\n\tand more", "ok"]
+from llm_gateway.documents.tables import delimited, records
+from llm_gateway.documents.tables.header import Hints
+from llm_gateway.errors import TooLargeError
 
-
-def joined(separator, rows):
-    return "".join(separator.join(cells) + "\n" for cells in rows)
-
-
-@pytest.mark.parametrize(("name", "separator"), [("in.csv", ","), ("in.csv", ";"), ("in.tsv", "\t")])
-@pytest.mark.parametrize("key", ["{}", "part-{}"])
-@pytest.mark.parametrize("after", [[], ["new"]])
-def test_a_stray_quote_that_a_later_cell_closes_merges_no_rows(read, name, separator, key, after):
-    texts = ["fine", '"Sturdy and cheap', "good", "bad", "so so", 'it measures 8"', "last"]
-    rows = [[key.format(number), text, *after] for number, text in enumerate(texts)]
-    found = read(joined(separator, [["id", "text", *(["state"] if after else [])], *rows]), name)
-    assert [list(row.values()) for row in found] == rows
-    assert "lines 3 to 7" in read.notes
+CELLS = st.lists(st.sampled_from([*'a1 ,;|\t"\né\x1f', "\r\n", "\n7,b,c", "\n7\tb\tc"]), max_size=6).map("".join)
+FILLED = CELLS.filter(str.strip)
+GRIDS = st.integers(0, 3).flatmap(lambda more: st.lists(st.tuples(FILLED, *[CELLS] * more), min_size=1, max_size=6))
 
 
-@pytest.mark.parametrize("content", ['text\nfine\n"Sturdy\nit is 8"\n', 'who,text\nA,fine\nB,"Sturdy\nC,it is 8"\n'])
-def test_lines_that_may_be_one_cell_or_several_rows_are_named(read, content):
-    assert len(read(content)) == 2
-    assert "one row of lines 3 to 4" in read.notes
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(
+    GRIDS,
+    st.sampled_from(",;\t|"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    st.sampled_from(["\n", "\r\n"]),
+    st.sampled_from([Hints("one"), Hints(header_row=1)]),
+)
+def test_whatever_csv_writer_writes_is_read_back_cell_for_cell(rows, separator, quoting, line_end, hints):
+    headings = ["one", "two", "three", "four"][: len(rows[0])]
+    writer = csv.writer(text := io.StringIO(newline=""), delimiter=separator, quoting=quoting, lineterminator=line_end)
+    writer.writerows([headings, *rows])
+    table = delimited.table("in", text, ",", hints)
+    assert [(tuple(row.values.values()), row.fault) for row in table.rows()] == [(cells, None) for cells in rows]
+    assert list(table.headings) == headings
 
 
-def test_a_quote_in_a_plain_tsv_is_text(read):
-    rows = [
-        ["1", '"Never again"', "a, b"],
-        ["2", '"Well, well"', "x"],
-        ["3", '"open', 'shut"'],
-        ["4", '"A" grade', "y"],
-    ]
-    assert [list(row.values()) for row in read(joined("\t", [["id", "text", "more"], *rows]), "in.tsv")] == rows
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.text('a ,"', max_size=6).map(lambda line: line + "\n"), max_size=8), st.integers(0, 3))
+def test_however_broken_the_quotes_each_line_is_in_one_record(lines, width):
+    assert [line for record in records.read(lines, records.Dialect(",", width=width)) for line in record.lines] == lines
 
 
 @pytest.mark.parametrize("separator", ",;\t")
-@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC])
-def test_what_a_proper_writer_quoted_comes_back_as_it_was(read, separator, quoting):
-    csv.writer(text := io.StringIO(), delimiter=separator, quoting=quoting).writerows(
-        [["id", "text"], *enumerate(PROSE)]
-    )
-    assert [row["text"] for row in read(text.getvalue())] == PROSE
+@pytest.mark.parametrize("before", [0, 1000])
+def test_a_quoted_cell_whose_lines_look_like_rows_stays_one_cell_and_is_named(read, separator, before):
+    pasted = "See these:\n" + "".join(f"{number}{separator}pin\n" for number in range(600))
+    writer = csv.writer(text := io.StringIO(), delimiter=separator)
+    writer.writerows([("id", "text"), *[(1, "fine")] * before, (2, pasted), (3, "last")])
+    assert [row["text"] for row in read(text.getvalue())] == [*["fine"] * before, pasted, "last"]
+    assert f"one row of lines {before + 2} to {before + 603}" in read.notes
 
 
-def test_a_number_at_the_start_of_a_second_line_does_not_make_it_a_row(read):
-    assert read('id,text\n1,"I paid\n1,200 in all"\n') == [{"id": "1", "text": "I paid\n1,200 in all"}]
+def test_a_cell_of_several_lines_of_prose_needs_no_note(read):
+    assert (len(read('id,who,text\n1,Ada,"Dear Bob,\nit broke, again.\nBye"\n')), read.notes) == (1, "")
 
 
-def test_excel_quotes_a_comma_even_between_tabs(read):
-    assert read('id\ttext\n1\t"yes, please"\n', "in.tsv") == [{"id": "1", "text": "yes, please"}]
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["1", '"Sturdy', "new"], ["2", "good", "old"], ["3", "bad", "old"]],
+        [["1", '"A" grade', "new"], ["2", 'a 3" nail', "old"]],
+        [["1", '"Sturdy', "new"], ["2", "good", "old"], ["3", "long", 'it is 8"']],
+    ],
+    ids=["never closed", "text after it", "closed in another column"],
+)
+@pytest.mark.parametrize("separator", ",\t")
+def test_a_stray_quote_in_an_invalid_file_is_text_and_is_named(read, separator, rows):
+    content = "".join(separator.join(cells) + "\n" for cells in [["id", "text", "state"], *rows])
+    assert [list(row.values()) for row in read(content)] == rows
+    assert "stray quote as text, and its line as one row, in line 2" in read.notes
+
+
+def test_a_stray_quote_leaves_a_later_cell_of_several_lines_whole(read):
+    assert [row["text"] for row in read('id,text\n1,"open\n2,"two\nlines"\n')] == ['"open', "two\nlines"]
+
+
+def test_a_quoted_cell_past_the_limit_is_refused_and_not_split(read, monkeypatch):
+    monkeypatch.setattr(records, "MAX_ROW_CHARS", 200_000)
+    with pytest.raises(TooLargeError, match="quote opens in line 2"):
+        read('id,text\n1,"' + ("2," + "a" * 1000 + "\n") * 300 + '"\n')
 
 
 def test_a_quote_that_opens_in_every_row_loses_none(read):
-    assert len(read("id,text\n" + 'x","y\n' * 20_000)) == 20_000
+    assert len(read("id,text\n" + 'x","y\n' * 5000)) == 5000

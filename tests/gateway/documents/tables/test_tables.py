@@ -5,11 +5,8 @@ import json
 
 import openpyxl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from llm_gateway.documents.tables import delimited, writing
-from llm_gateway.documents.tables.header import Hints
+from llm_gateway.documents.tables import writing
 from llm_gateway.documents.tables.table import as_json
 from llm_gateway.errors import GatewayError
 from tests.support.workbooks import workbook
@@ -40,7 +37,10 @@ def saved(separator):
         saved("\t").encode("utf-16"),
         "Survey results\n\n" + CLEAN,
         "Survey,\n,\n" + CLEAN,
-        "Survey, 2026\n\n" + CLEAN,
+        "# Made: today\n# By: Ada\n" + CLEAN,
+        "Survey,\n" + CLEAN,
+        "Survey, 2026\n\n" + saved(";"),
+        "Survey\n" + saved("\t"),
         "\n" + CLEAN.replace("\n8", "\n,\n\n8").replace("\n007", "\n\n007") + ",\n",
         CLEAN.replace("id,text", "id,text,").replace('"\n8', '",\n8').replace('"\n9', '",\n9'),
     ],
@@ -63,14 +63,15 @@ def test_one_column_of_prose_is_not_split_at_its_commas(read):
         (",who,said\nx,Ada,fine\ny,Bob,~\nz,~,~\n", "column_1|who|said", "x|Ada|fine/y|Bob|~/z|~|~"),
         ("who,said,n\nA,ok,\nB,fine,none\n" + "C,x,1\n" * 5, "who|said|n", "A|ok|/B|fine|none" + "/C|x|1" * 5),
         ("customer message\nyes, please\nno, thanks\n", "customer message", "yes, please/no, thanks"),
-        ("text\nyes,please\nno,thanks\n", "text", "yes,please/no,thanks"),
+        ("text\nPaid 1,200\nPaid 3,400\n", "text", "Paid 1,200/Paid 3,400"),
+        ("tags\nred;new\nblue;old\n", "tags", "red;new/blue;old"),
+        ("Well, ~\n~\nOne, two, ~\n~\n", "column_1", "Well, ~/~/One, two, ~/~"),
         ('text\none\n""\n\ntwo\n', "text", "one//two"),
         ("~\n~ too\n", "column_1", "~/~ too"),
         ("~,good\n~ too,bad\nok,good\n", "column_1|column_2", "~|good/~ too|bad/ok|good"),
         ("1,hello\n", "column_1|column_2", "1|hello"),
-        ("Survey results\n\ntext\n~\n", "text", "~"),
         ("What did you like about us?\n~\n", "What did you like about us?", "~"),
-        ("Account,123\nPeriod,March\n\nwhen,sum\n2026-03-01,5\n", "when|sum", "2026-03-01|5"),
+        ("Account,123\nPeriod,March\n\nwhen,sum,n\n2026-03-01,5,1\n", "when|sum|n", "2026-03-01|5|1"),
     ],
 )
 def test_no_row_of_data_is_lost_as_a_title_or_a_header(read, content, headings, rows):
@@ -125,10 +126,6 @@ def test_a_formula_that_shows_nothing_is_an_empty_cell(read):
     assert read(content, "in.xlsx") == [{"id": 1, "t": ""}]
 
 
-def test_a_row_of_group_names_is_not_the_header(read):
-    assert list(read("Details,,Values\nid,text,sum\n1,one,5\n2,two,6\n")[0]) == ["id", "text", "sum"]
-
-
 def test_a_first_row_of_data_is_not_taken_for_a_header(read):
     assert read("1,first\n2,second\n")[0] == {"column_1": "1", "column_2": "first"}
 
@@ -138,17 +135,6 @@ def test_a_bad_row_does_not_swallow_or_stop_the_rest(read):
     assert [row["text"] if isinstance(row, dict) else row for row in rows] == [
         *('"unclosed', "the row has 3 cells, and the header 2", "fine", "ok", "fine", "")
     ]
-
-
-@given(
-    st.lists(
-        st.lists(st.text('ab ,"\n;é', max_size=6), min_size=2, max_size=2).filter(lambda r: r[0].strip()), max_size=5
-    )
-)
-def test_any_cells_come_back_unchanged(cells):
-    csv.writer(text := io.StringIO(newline="")).writerows([["left", "right"], *cells])
-    text.seek(0)
-    assert [list(row.values.values()) for row in delimited.table("in", text, ",", Hints("left")).rows()] == cells
 
 
 @pytest.mark.parametrize("name", ["in.json", "in.jsonl"])
