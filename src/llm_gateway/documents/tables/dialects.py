@@ -59,9 +59,10 @@ def of_table(lines: Lines) -> Dialect | None:
     reading = _best(lines, ",", Hints())
     if not reading or stated(lines):
         return reading.dialect if reading else None
-    headings, *below = reading.table
+    headings, *below = filter(any, reading.table)
+    titles = sum(map(any, reading.sample[: reading.top]))
     is_framed = not headings[0] and not headings[-1]  # As in Markdown.
-    if reading.top is None or is_framed or extent(headings) < 2 or not any(map(any, below)):
+    if reading.top is None or is_framed or extent(headings) < 2 or len(below) < max(1, titles):
         return None
     is_even = reading.share(lambda cells: extent(cells) <= len(headings) <= len(cells)) >= _MOST_ROWS
     are_names = all(map(_NAME.fullmatch, headings)) and not reading.dialect.is_spaced
@@ -89,6 +90,8 @@ def _read(lines: Lines, separator: str, hints: Hints) -> _Reading | None:
     if separator != "\t" and _is_spaced([record.cells[1:] for record in found if extent(record.cells) > 1]):
         dialect = replace(dialect, is_spaced=True)
         found = list(_first_records(lines, dialect, hints))
+    if all(len(record.cells) < 2 for record in found):
+        return None
     sample = grid.sample_of("", (record.cells[:MAX_COLUMNS] for record in found))
     if not sample:
         return None

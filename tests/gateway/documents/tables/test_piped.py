@@ -39,6 +39,8 @@ def test_a_comment_does_not_hide_json_lines():
         ["[2026-01-02 10:00] started"],
         ["{name} was not filled in", "Hello"],
         ["Late again", "Hello", "ann, bo, cy", "di, ed, flo", "gus, hal, ida"],
+        ["It builds no library,", "so we add one", "of our own", "and keep it,for now", "as it is,at least"],
+        ["| part | count |", "|---|---|", "| nut | 5 |", "| pin | 6 |", "| rod | 7 |"],
         ["one"],
     ],
 )
