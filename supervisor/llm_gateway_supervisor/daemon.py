@@ -180,7 +180,7 @@ class Daemon:
                 self._retire()
 
     async def _on_failure(self, ticket: Ticket, report: Heartbeat) -> None:
-        works = await self._scheduler.verify(ticket)
+        works = await self._scheduler.verify(ticket, report.failure or "")
         if works and report.unreachable and self._resident is None:
             # A client in a sandbox can share our socket but not our loopback. It will start a daemon of its own.
             self._retire()

@@ -5,8 +5,18 @@ import shlex
 import signal
 from pathlib import Path
 
-from .errors import OutOfMemoryError, StartError, SupervisorError, TransientStartError, UnfitEngineError
+from .errors import (
+    OutOfMemoryError,
+    SilentStartError,
+    StartError,
+    SupervisorError,
+    TransientStartError,
+    UnfitEngineError,
+)
 from .protocol import Launch
+
+RUNS_FOR_A_LOG = 10
+"""See `lost_its_log`. With several busy processes to a core, about one run in ten loses it."""
 
 _DOCTOR = "Run `llm-gateway doctor`."
 _REBUILD = "Run `llm-gateway setup --build`."
@@ -28,8 +38,17 @@ _TRUNCATED = re.compile(r"not within the file bounds|failed to read|unexpectedly
 _BAD_FLAG = re.compile(r"error: invalid argument|error while handling argument")
 _POISONED = re.compile(r"Compute error|backend is in error state")
 _NO_GPU = re.compile(r"failed to initialize (CUDA|ROCm)")
-_ERROR = re.compile(r" E |GGML_ASSERT|terminate called|^error\b|CUDA error")
+_ERROR = re.compile(r" E |GGML_ASSERT|terminate called|^error\b|CUDA error", re.M)
 _LOG_PREFIX = re.compile(r"^[\d.]+ [A-Z] ")
+
+
+def lost_its_log(output: str, status: int | None) -> bool:
+    """Whether the engine gave up, and its reason never reached the log.
+
+    A thread of its own writes the log, and the engine exits without waiting for it. On a busy machine that loses
+    the last lines, or all of them. No flag prevents it, so the only way to learn the reason is to run it again.
+    """
+    return status == 1 and not _ERROR.search(output)
 
 
 def broken_binary(binary: str, library_dir: str, output: str, status: int | None) -> str | None:
@@ -63,7 +82,8 @@ def failed_start(launch: Launch, output: str, status: int | None, log: Path) -> 
         return OutOfMemoryError(say(f"it ran out of memory ({line})", _make_room(launch)))
     # The first error is the cause. The later ones only report that it happened.
     line = _first_line(_ERROR, output)
-    return TransientStartError(say(f"it {describe_exit(status)}" + (f" ({line})" if line else ""), _DOCTOR))
+    kind = SilentStartError if lost_its_log(output, status) else TransientStartError
+    return kind(say(f"it {describe_exit(status)}" + (f" ({line})" if line else ""), _DOCTOR))
 
 
 def crash(launch: Launch, output: str, fate: str, log: Path) -> SupervisorError:

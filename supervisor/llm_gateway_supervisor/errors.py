@@ -21,6 +21,10 @@ class UnfitEngineError(StartError):
         self.cause = cause
 
 
+class SilentStartError(StartError):
+    """It gave up, and its log does not say why."""
+
+
 class TransientStartError(StartError):
     """It died for no reason that a second start is sure to meet again."""
 

@@ -8,7 +8,7 @@ from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt,
 
 from . import diagnosis, gpu_memory, logs, ports, readiness
 from .config import DaemonConfig
-from .errors import OutOfMemoryError, StartError, TransientStartError
+from .errors import OutOfMemoryError, SilentStartError, StartError, TransientStartError
 from .protocol import Launch
 from .sidecar import Sidecar, wait_for_predecessors
 from .watchdog import FROZE
@@ -48,8 +48,9 @@ class Loader:
             finally:
                 self.sidecar = None
 
-    async def works(self, sidecar: Sidecar) -> bool:
-        if diagnosis.is_poisoned(logs.read(self._config.sidecar_log)):
+    async def works(self, sidecar: Sidecar, failure: str) -> bool:
+        """`failure` is what a client was told, which the engine's log may not hold yet."""
+        if diagnosis.is_poisoned(failure + logs.read(self._config.sidecar_log)):
             return False
         return await readiness.is_ready(sidecar, self._http, connect_seconds=2)
 
@@ -63,6 +64,15 @@ class Loader:
         return await retrying(self._start, launch, launch.arguments)
 
     async def _start(self, launch: Launch, arguments: Sequence[str]) -> Sidecar:
+        """Ends in a sidecar, or in the engine's reason. A start whose log was lost counts as no attempt."""
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(SilentStartError),
+            stop=stop_after_attempt(diagnosis.RUNS_FOR_A_LOG),
+            reraise=True,
+        )
+        return await retrying(self._start_once, launch, arguments)
+
+    async def _start_once(self, launch: Launch, arguments: Sequence[str]) -> Sidecar:
         port = ports.choose(self._config)
         sidecar = self.sidecar = await Sidecar.spawn(launch, arguments, port, self._config)
         ready = asyncio.create_task(readiness.wait_until_ready(sidecar, self._http))

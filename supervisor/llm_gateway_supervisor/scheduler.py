@@ -61,12 +61,12 @@ class Scheduler:
             return f"loading {ticket.launch.name}"
         return f"waiting for {len(self._senders) - 1} other request(s)"
 
-    async def verify(self, ticket: Ticket) -> bool:
+    async def verify(self, ticket: Ticket, failure: str) -> bool:
         """Whether this ticket's sidecar still works. Its client may have learnt of a crash before we did."""
         sidecar = self._ready
         if ticket not in self._policy.running or not sidecar:
             return False
-        if await self._loader.works(sidecar):
+        if await self._loader.works(sidecar, failure):
             return True
         # A dying process closes its port first. Its exit status, when it comes, says more than we can.
         if self._lives:

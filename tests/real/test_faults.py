@@ -15,7 +15,7 @@ from llm_gateway.engine import binary, launch
 from llm_gateway.errors import GatewayError, PromptTooLongError
 from llm_gateway.inference import chat
 from llm_gateway.inference.completion import Listener
-from llm_gateway_supervisor import client, environment, ports, readiness
+from llm_gateway_supervisor import client, environment, logs, ports, readiness
 from llm_gateway_supervisor.errors import SupervisorError
 from llm_gateway_supervisor.protocol import Acquire
 from llm_gateway_supervisor.sidecar import Sidecar
@@ -106,7 +106,8 @@ async def test_each_bad_model_has_its_own_error(real, damage, cause):
         real.window().model("e2b").path.write_bytes(damage((real.models / "small.gguf").read_bytes()))
     with pytest.raises((GatewayError, SupervisorError), match=cause):
         await real.ask(model="e2b")
-    assert not (real.state / "llama-server.log.1").exists()  # No second start was tried.
+    # No start came after one that gave a reason. On a busy machine, the engine may exit before it has logged any.
+    assert " E " not in logs.read(real.state / "llama-server.log.1")
 
 
 def test_setup_finds_out_that_an_engine_which_knows_the_architecture_cannot_load_the_file(real):

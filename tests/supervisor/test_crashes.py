@@ -192,8 +192,13 @@ def test_the_supervisor_never_imports_the_gateway():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
-async def test_a_sidecar_that_says_healthy_but_fails_every_request_is_replaced(fake):
-    fake.fake_model("a", poisoned=True)
+@pytest.mark.parametrize(
+    "signs",
+    [{"logs": "0.01 E backend is in error state", "says": "Failed."}, {"logs": "", "says": "Compute error."}],
+    ids=["by its log", "before it has logged"],
+)
+async def test_a_sidecar_that_says_healthy_but_fails_every_request_is_replaced(fake, signs):
+    fake.fake_model("a", poisoned=signs)
     assert await fake.answer() == "a says done"
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from llm_gateway.errors import GatewayError
+from llm_gateway_supervisor import diagnosis
 from llm_gateway_supervisor.errors import SupervisorError
 
 # What llama.cpp prints: ggml-cuda.cu, ggml-alloc.c, llama-model.cpp and ggml-metal-device.m.
@@ -61,6 +62,21 @@ async def test_an_engine_that_cannot_run_the_model_points_to_setup_at_once(fake,
     with pytest.raises(SupervisorError, match=f"{cause}.*`llm-gateway setup --model b`"):
         await fake.ask(model="b")
     assert len(fake.journal("spawn")) == 1
+
+
+async def test_a_reason_that_the_engine_did_not_get_to_log_is_still_found(fake):
+    fake.fake_model("a", die="0.1 E gguf_init_from_file: failed to read key-value pairs")
+    fake.lose_logs(4)
+    with pytest.raises(SupervisorError, match="truncated or damaged"):
+        await fake.ask()
+    assert len(fake.journal("spawn")) == 5
+
+
+async def test_an_engine_that_never_gives_a_reason_is_given_up(fake):
+    fake.fake_model("a", die="0.1 I loading")
+    with pytest.raises(SupervisorError, match=r"exited with status 1\. Run `llm-gateway doctor`"):
+        await fake.ask()
+    assert len(fake.journal("spawn")) == diagnosis.RUNS_FOR_A_LOG
 
 
 async def test_memory_that_the_driver_has_yet_to_free_is_waited_for(fake):

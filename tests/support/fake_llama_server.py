@@ -28,9 +28,17 @@ def option(name):
     return sys.argv[len(sys.argv) - sys.argv[::-1].index(name)]
 
 
+def give_up(reason):
+    """Each file `lose-log-*` beside the program makes one run exit before its log is written."""
+    if loss := next(Path(sys.argv[0]).parent.glob("lose-log-*"), None):
+        loss.unlink()
+        reason = "0.01 I srv main: loading model"
+    sys.exit(reason)
+
+
 MODEL = Path(option("--model"))
 if MODEL.name == "stub.gguf":  # It is being asked whether it knows an architecture.
-    sys.exit("unknown model architecture" if b"future" in MODEL.read_bytes() else "no tensors")
+    give_up("0.01 E unknown model architecture" if b"future" in MODEL.read_bytes() else "0.01 E no tensors")
 SETUP = json.loads(MODEL.read_bytes()[4:])
 JOURNAL = MODEL.with_name("journal.jsonl")
 ALIAS = option("--alias")
@@ -151,8 +159,8 @@ class Handler(BaseHTTPRequestHandler):
             print("0.01 E CUDA error: out of memory", flush=True)
             os._exit(134)
         if SETUP.get("poisoned") and len(seen("spawn")) == 1:
-            print("0.01 E srv decode: Compute error.", flush=True)
-            self.send(error={"code": 500, "message": "Compute error."})
+            print(SETUP["poisoned"]["logs"], flush=True)
+            self.send(error={"code": 500, "message": SETUP["poisoned"]["says"]})
             return
         if verb == "stumble-once" and is_first:
             self.send(error={"code": 500, "message": "Context size has been exceeded."})
@@ -174,8 +182,7 @@ def main():
     note("spawn", arguments=sys.argv[1:], environment=dict(os.environ), rivals=rivals)
     spared = SETUP.get("unless_fitted") and option("--fit") == "on"
     if "die" in SETUP and not spared and len(seen("spawn", model=MODEL.stem)) <= SETUP.get("times", 10**6):
-        print(SETUP["die"], file=sys.stderr)
-        sys.exit(1)
+        give_up(SETUP["die"])
     if SETUP.get("release", 0) > RELEASE:
         sys.exit("0.01 E llama_model_load: error loading model: missing tensor 'blk.7.attn_k.weight'")
     if "log" in SETUP:

@@ -91,6 +91,11 @@ class World:
     def fake_model(self, name, **setup):
         (self.models / f"{name}.gguf").write_bytes(b"GGUF" + json.dumps(setup).encode())
 
+    def lose_logs(self, times):
+        """The fake engine's next failures leave no reason in its log, as the real one's can on a busy machine."""
+        for number in range(times):
+            (self.root / f"lose-log-{number}").touch()
+
     def journal(self, event):
         path = self.models / "journal.jsonl"
         entries = map(json.loads, path.read_text().split("\n")[:-1] if path.exists() else ())

@@ -5,7 +5,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from llm_gateway_supervisor import devices
+from llm_gateway_supervisor import devices, diagnosis
 
 from ..errors import GatewayError
 from ..models import gguf_file
@@ -30,9 +30,7 @@ def examine(engine: Binary, architecture: str | None) -> Abilities:
         stub.write_bytes(gguf_file.stub(architecture or "llama"))
         verbose = ("-lv", "4") if "-lv" in flags else ()  # Newer builds list their instructions only then.
         try:
-            log = engine.run(
-                "--model", str(stub), "--host", "127.0.0.1", "--port", "0", *verbose, seconds=_SECONDS
-            ).stdout
+            log = _log_of(engine, "--model", str(stub), "--host", "127.0.0.1", "--port", "0", *verbose)
         except GatewayError:  # It runs, as the probe has shown, but is slow to start. A real load will tell.
             log = ""
     system_info = next((line for line in log.splitlines() if "system_info" in line), "")
@@ -42,3 +40,11 @@ def examine(engine: Binary, architecture: str | None) -> Abilities:
         instructions=tuple(re.findall(r"\b(\w+) = 1 \|", system_info.partition("CPU :")[2])),
         gpus=tuple(map(str, devices.parse(listing))),
     )
+
+
+def _log_of(engine: Binary, *arguments: str) -> str:
+    for _ in range(diagnosis.RUNS_FOR_A_LOG):
+        result = engine.run(*arguments, seconds=_SECONDS)
+        if not diagnosis.lost_its_log(result.stdout, result.returncode):
+            break
+    return result.stdout

@@ -4,7 +4,7 @@ import asyncio
 
 from llm_gateway_supervisor import environment, ticks
 from llm_gateway_supervisor.config import DaemonConfig
-from llm_gateway_supervisor.errors import OutOfMemoryError, TransientStartError, UnfitEngineError
+from llm_gateway_supervisor.errors import OutOfMemoryError, SilentStartError, TransientStartError, UnfitEngineError
 from llm_gateway_supervisor.loader import Loader
 from llm_gateway_supervisor.protocol import Launch
 
@@ -36,7 +36,7 @@ def prove(engine: Binary, model: LocalModel, settings: Settings) -> None:
         pass  # It got as far as the weights, so it has understood the file.
     except UnfitEngineError as error:
         raise GatewayError(f"{engine.path} cannot load {model.name}: {error.cause}.") from error
-    except TransientStartError as error:
+    except (TransientStartError, SilentStartError) as error:
         raise GatewayError(str(error)) from error
     except TimeoutError:
         raise GatewayError(f"{engine.path} did not finish loading {model.name}. Log: {config.sidecar_log}") from None
