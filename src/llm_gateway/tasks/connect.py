@@ -1,5 +1,6 @@
 """The step of `setup` that connects Claude Code: the registration, and what spares the user its prompts."""
 
+import json
 import shlex
 import tempfile
 from pathlib import Path
@@ -14,7 +15,7 @@ from ..install.dialogue import Dialogue
 def connect(chosen: settings.Settings, user: Dialogue) -> None:
     _register(user)
     user.say(f"To spare a prompt on every call, add to ~/.claude/settings.json:\n{registration.permission_rules()}")
-    _offer_root(chosen.roots, user)
+    _offer_roots(chosen.roots, user)
 
 
 def _register(user: Dialogue) -> None:
@@ -40,11 +41,14 @@ def _register(user: Dialogue) -> None:
         user.say(f"For other MCP clients:\n  {wanted.json}")
 
 
-def _offer_root(roots: tuple[Path, ...], user: Dialogue) -> None:
-    temporary = Path(tempfile.gettempdir())
-    if temporary in roots:
+def _offer_roots(roots: tuple[Path, ...], user: Dialogue) -> None:
+    # On macOS, TMPDIR is a folder in /var/folders, yet people and Claude still write their logs to /tmp.
+    temporary = dict.fromkeys([Path("/tmp"), Path(tempfile.gettempdir())])
+    if not (lacking := [folder for folder in temporary if folder not in roots]):
         return
-    if user.offer(f"Logs often land in {temporary}. May Claude use files there through the gateway?"):
-        settings.save(roots=[str(root) for root in (*roots, temporary)])
+    named, wanted = " and ".join(map(str, lacking)), [str(root) for root in (*roots, *lacking)]
+    if user.offer(f"Logs often land in {named}. May Claude use files there through the gateway?"):
+        settings.save(roots=wanted)
     else:
-        user.say(f'To let Claude read logs in {temporary}, add roots = ["{temporary}"] to {settings.config_file()}')
+        listed = json.dumps(wanted, ensure_ascii=False)
+        user.say(f"To let Claude read logs in {named}, set roots = {listed} in {settings.config_file()}")
