@@ -115,3 +115,57 @@ async def test_a_secret_is_put_back_into_json_as_json_spells_it(world, serve):
     world.write("in.txt", "password='fa\"k\\e'\n")
     await world.batch("in.txt", schema={"properties": {"found": {"type": "string"}}})
     assert world.rows()[0]["found"] == 'fa"k\\e'
+
+
+ACCOUNTS = "user,password,note\n" + "".join(f"user{n},fakeword{n},{'a long note ' * 9}\n" for n in range(30))
+
+
+@pytest.mark.parametrize("split", [None, "each"])
+async def test_a_written_file_has_the_secrets_that_neither_the_server_nor_claude_saw(world, serve, split):
+    sent = serve(lambda text: text.removesuffix("\n\nDo it."))
+    result = await world.commission("out.csv", world.write("in.csv", ACCOUNTS), split=split)
+    assert (world.work / "out.csv").read_text().rstrip() == ACCOUNTS.rstrip()
+    assert "fakeword" not in "".join(sent) + result.text
+    assert len(sent) > bool(split)
+
+
+async def test_a_secret_that_a_first_answer_repeats_is_not_sent_to_be_merged(world, serve):
+    sent = serve(lambda text: f"One is {PLACEHOLDER.search(text)[0]} here.")
+    result = await world.commission(
+        "out.md", world.write("in.csv", ACCOUNTS + ACCOUNTS.partition("\n")[2] * 3), split="merge"
+    )
+    assert (world.work / "out.md").read_text() == "One is fakeword0 here.\n"
+    assert "fakeword" not in "".join(sent) + result.text
+    assert (len(sent) > 2, result.warnings) == (True, ["It lacks 29 of the input's secrets."])
+
+
+async def test_a_part_that_loses_a_secret_is_named_and_one_that_garbles_it_is_not_written(world, serve):
+    source = world.write("a.md", "It runs at night.\n\nLog in with password=fakeword and wait for it.\n")
+    serve(lambda text: PLACEHOLDER.sub("yours", text))
+    assert "A secret was lost: lines 1-3." in (await world.commission("lost.md", source, split="each")).warnings
+    serve(lambda text: text.replace("SECRET", "GEHEIM"))
+    with pytest.raises(GatewayError, match="garbled"):
+        await world.commission("garbled.md", source, split="each")
+    assert not (world.work / "garbled.md").exists()
+
+
+@pytest.mark.parametrize("column", [None, "API Key"])
+async def test_a_batch_sends_no_secret_cell_of_its_rows_or_examples(world, serve, column):
+    sent = serve()
+    world.write("in.csv", "name,API Key\nann,fakeword one\n")
+    world.write("earlier.csv", "name,API Key,output,error\nbob,fakeword two,fine,\n")
+    summary = await world.batch(column=column, examples="earlier.csv")
+    assert "fakeword" not in "".join(sent) + str(summary)
+    assert (world.rows()[0]["API Key"], world.rows()[0]["output"][-12:]) == ("fakeword one", "fakeword one")
+
+
+async def test_a_batch_names_the_rows_whose_output_has_lost_a_secret(world, serve):
+    serve(lambda text: PLACEHOLDER.sub("it", text))
+    world.write("in.txt", f"plain\nuse {TOKEN}\n")
+    assert "lacks a secret of their text: 1. Check 2." in (await world.batch("in.txt")).text
+
+
+async def test_a_table_that_is_piped_to_a_question_is_not_sent_with_its_secrets(world, serve):
+    sent = serve()
+    assert "fakeword7," in await world.answer("Sort it.", attached=ACCOUNTS)
+    assert "fakeword" not in "".join(sent)

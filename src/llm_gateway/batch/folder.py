@@ -7,16 +7,16 @@ import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-from ..documents.disclosure import for_a_model
-from ..documents.material import listed, text_of
+from ..documents import loading
+from ..documents.material import listed
 from ..documents.tables.reading import MAX_BYTES
 from ..documents.tables.table import Row, Table
 from ..errors import FileRefusedError, GatewayError, TooLargeError
 from ..files import discover
 from ..files.guard import Guard
-from ..files.masking import mask
 from ..files.opening import open_file
 from ..progress import Progress
 from ..sizes import human
@@ -48,13 +48,14 @@ def open_folder(
         for number, file in enumerate(found, 1):
             progress.count("reading files", number, len(found))
             try:
-                safe, had_secret = for_a_model(file.name, _text_of(file, longest, unread))
+                document = _text_of(file, longest)
             except FileRefusedError as refusal:
                 faults[file.name] = refusal
                 continue
-            if had_secret:
+            unread += document.notes
+            if document.secrets:
                 masked.append(file.name)
-            spans[file.name] = texts.tell(), texts.write(safe.encode(errors="replace"))
+            spans[file.name] = texts.tell(), texts.write(document.text.encode(errors="replace"))
             if texts.tell() > MAX_BYTES:
                 raise TooLargeError(f"{name} has over {human(MAX_BYTES)} of text, the limit. Narrow it.")
         texts.flush()
@@ -76,19 +77,18 @@ def open_folder(
             digest.update(json.dumps([row.values[PATH], row.text]).encode())
         notes = [f"Skipped as {discover.IGNORED}: {listed(ignored)}."] * bool(ignored)
         notes += [f"The model saw … in place of secrets in {listed(masked)}."] * bool(masked)
-        notes += [mask(note)[:200] for note in unread[:1]]
+        notes += [note[:200] for note in unread[:1]]
         notes += [f"{len(unread) - 1:,} more parts of documents were not read."] * (len(unread) > 1)
         yield Table(name, rows, {PATH: PATH}, notes), digest.hexdigest()
 
 
-def _text_of(found: discover.Found, longest: int, unread: list[str]) -> str:
+def _text_of(found: discover.Found, longest: int) -> loading.Text:
     try:
         with open_file(found.path, found.name) as file:
-            document = text_of(file, found.name, longest * _MOST_BYTES_IN_A_CHAR)
+            document = loading.whole(file, found.name, longest * _MOST_BYTES_IN_A_CHAR)
     except TooLargeError:
         raise FileRefusedError(found.name, *_TOO_LONG) from None
-    unread += document.notes
     content = re.sub("\r\n?", "\n", document.text)
     if len(content) > longest:
         raise FileRefusedError(found.name, *_TOO_LONG)
-    return content
+    return replace(document, text=content)

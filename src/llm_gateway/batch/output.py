@@ -17,6 +17,7 @@ from .runner import Runner
 from .source import Source
 from .store import Store
 from .summary import Summary
+from .withheld import Withheld
 
 
 @dataclass
@@ -27,6 +28,7 @@ class Output:
     is_labelled: bool
     progress: Progress
     grounding: Grounding | None = None
+    withheld: Withheld | None = None
     bytes_read: int = 0
     bytes_written: int = 0
     """Both are what Claude would have had to, for the rows that were done."""
@@ -47,6 +49,7 @@ class Output:
             raise GatewayError(
                 f"{summary.output} cannot be written: {error.strerror}. The rows are kept: see to that, and run again."
             ) from error
+        summary.notes += self.withheld.notes if self.withheld else []
         summary.finished = True
         if not runner.crashed:  # Or the batch stays open, and the same call tries those rows again.
             store.finish(vars(summary))
@@ -61,7 +64,9 @@ class Output:
                 outcome = Outcome(error="too long: the result is more than a cell holds. Choose a .csv output")
             # A file is shown by its path, which says what to open and gives none of its content away.
             shown = text if row.text is None else as_text(row.values[folder.PATH])
-            summary.add(number, shown, outcome, is_labelled=self.is_labelled, secrets=self.source.secrets(row))
+            summary.add(number, shown, outcome, is_labelled=self.is_labelled, secrets=self.source.secrets.of(row))
+            if self.withheld:
+                self.withheld.check(number, text, outcome)
             values = [outcome.fields.get(name) for name in self.columns]
             if not outcome.error:
                 answer = values[:1] if self.is_labelled else values

@@ -22,6 +22,7 @@ from .site import Site
 from .source import Source
 from .store import Attempt, Results, Store, likely_origins
 from .summary import Summary
+from .withheld import Withheld
 
 _EXAMPLE_BYTES_FOR_A_TOKEN = 3  # Of the context, so that a quarter or so is left for the row.
 
@@ -39,6 +40,9 @@ class Plan:
         site.progress.size = f"{self.source.total:,} rows"
 
         self.job = Job(order.instruction.strip(), order.labels or (), order.schema)
+        self.withheld = None if isinstance(model, LocalModel) else Withheld()
+        if self.withheld:
+            self.withheld.add(self._whole.table)
         self._examples = self._read_examples()
         given = replace(self.job, examples=self._examples.given if self._examples else [])
         self._identity = _identity(given, self.source, digest, model)
@@ -78,6 +82,8 @@ class Plan:
         if not (name := self._site.order.examples):
             return None
         with open_table(self._site.readable(name), name, Hints("input")) as (table, _):
+            if self.withheld:
+                self.withheld.add(table)
             return Examples(table, self.job, self._whole)
 
     def _find_corrections(self, examples: Examples) -> list[int]:

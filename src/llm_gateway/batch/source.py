@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
+from ..documents.loading import SecretCells
 from ..documents.tables.table import Row, Table, as_text
 from ..errors import GatewayError, TooLargeError
-from ..files.masking import cells
-from ..files.masking.names import Secrecy
 from ..progress import Progress
 
 MAX_ROWS = 10_000_000
@@ -21,6 +19,7 @@ class Source:
     longest: int
     """In characters. A longer text could never fit the model, and is not sent to it."""
     total: int
+    secrets: SecretCells
 
     @classmethod
     def of(cls, table: Table, columns: Sequence[str], longest: int, progress: Progress) -> "Source":
@@ -31,7 +30,7 @@ class Source:
             progress.count("counting rows", total, None)
         if not total:
             raise GatewayError(f"{table.name} has no rows of data.")
-        return cls(table, table.columns(columns), longest, total)
+        return cls(table, table.columns(columns), longest, total, SecretCells(table))
 
     @property
     def column(self) -> str | Sequence[str] | None:
@@ -49,15 +48,6 @@ class Source:
         if len(text) > self.longest:
             return "", f"too long: its {len(text):,} characters are far more than the model's context holds"
         return text, None if text else "empty"
-
-    def secrets(self, row: Row) -> list[str]:
-        """The cells that their headings name as secret."""
-        texts = ((as_text(row.values.get(key)).strip(), secrecy) for key, secrecy in self._secret_columns.items())
-        return [text for text, secrecy in texts if cells.is_hidden(text, secrecy)]
-
-    @cached_property
-    def _secret_columns(self) -> dict[str, Secrecy]:
-        return {key: secrecy for key, heading in self.table.headings.items() if (secrecy := cells.secrecy_of(heading))}
 
     def _text(self, row: Row) -> str:
         if row.text is not None:

@@ -1,13 +1,13 @@
 """What Claude is told of a batch: enough to check ten rows instead of a thousand."""
 
 import heapq
-import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..documents.tables.table import as_text
-from ..files.masking import MASK, mask
+from ..files.masking import mask
+from ..files.masking.known import Known
 from ..progress import roughly
 from ..sizes import counted
 from .job import Outcome
@@ -62,11 +62,11 @@ class Summary:
 
     def add(self, number: int, text: str, outcome: Outcome, *, is_labelled: bool, secrets: Sequence[str] = ()) -> None:
         """`secrets` are the row's, which the result or the error may repeat."""
-        text = _without(secrets, text)
+        known = Known(secrets)
         if outcome.error:
             self.failed += 1
             if len(self.failures) < _FAILURES:
-                self.failures.append((number, mask(_without(secrets, outcome.error))))
+                self.failures.append((number, mask(outcome.error, known)))
             return
         self.done += 1
         if is_labelled:
@@ -74,13 +74,13 @@ class Summary:
             self.labels[label] = self.labels.get(label, 0) + 1
             self.judges[outcome.judge] = self.judges.get(outcome.judge, 0) + 1
             if isinstance(confidence, float | int):
-                entry = (confidence, number, label, _brief(text, 60))
+                entry = (confidence, number, label, _brief(text, 60, known))
                 if not any(entry[2:] == tuple(each[2:]) for each in self.least_confident):
                     self.least_confident = heapq.nsmallest(_DOUBTFUL, [*self.least_confident, entry])
-        elif len(self.results) < _RESULTS and all(_brief(text, 120) != each[1] for each in self.results):
+        elif len(self.results) < _RESULTS and all(_brief(text, 120, known) != each[1] for each in self.results):
             fields = outcome.fields
             result = fields["output"] if list(fields) == ["output"] else fields
-            self.results.append((number, _brief(text, 120), _brief(_without(secrets, as_text(result)), 300)))
+            self.results.append((number, _brief(text, 120, known), _brief(as_text(result), 300, known)))
 
     def flag(self, number: int, places: str) -> None:
         self.flagged += bool(places)
@@ -143,14 +143,6 @@ class Summary:
         return "\n".join(lines)
 
 
-def _without(secrets: Sequence[str], text: str) -> str:
-    """Also as JSON spells them, and as an error quotes them."""
-    for secret in sorted(secrets, key=len, reverse=True):
-        for spelling in (secret, json.dumps(secret, ensure_ascii=False)[1:-1], repr(secret)[1:-1]):
-            text = text.replace(spelling, MASK)
-    return text
-
-
-def _brief(text: str, width: int) -> str:
-    text = " ".join(mask(text)[: 4 * width].split()).encode(errors="replace").decode()
+def _brief(text: str, width: int, known: Known | None = None) -> str:
+    text = " ".join(mask(text, known)[: 4 * width].split()).encode(errors="replace").decode()
     return text if len(text) <= width else text[: width - 1] + "…"

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from ..batch.order import STDIN, Order, split_labels
-from ..documents import material
+from ..documents import loading
 from ..errors import GatewayError, UsageError
 from ..files.guard import Guard
 from ..files.opening import open_file
@@ -141,4 +141,4 @@ def _schema(given: str | None, guard: Guard) -> dict[str, Any] | None:
 
 def _text_of(name: str, guard: Guard) -> str:
     with open_file(guard.readable(guard.locate(name)), name) as file:
-        return material.text_of(file, name, _SCHEMA_BYTES, is_raw=True).text
+        return loading.whole(file, name, _SCHEMA_BYTES, is_masked=False, is_raw=True).text

@@ -8,10 +8,10 @@ from typing import IO
 from ..errors import FileRefusedError, GatewayError
 from ..files import discover, sources
 from ..files.guard import Guard
-from ..files.masking import mask, quoted
+from ..files.masking import quoted
+from ..files.masking.known import Known
 from ..progress import Progress
-from . import formats, text
-from .formats import Extracted
+from . import loading
 
 _NAMED = 3
 
@@ -22,38 +22,37 @@ class Material:
     """By the file's name, in the order given."""
     notes: list[str]
     """What was left out."""
-
-
-def text_of(file: IO[bytes], name: str, limit: int, *, is_raw: bool = False) -> Extracted:
-    """A document's text, or a text file as it is. `limit` is in bytes."""
-    if not is_raw and (document := formats.extract(file, name)):
-        if len(document.text) > limit:
-            raise text.past_limit(name, limit)
-        return document
-    with text.as_text(file, name, limit, newline="\n", errors="replace") as decoded:
-        return Extracted(decoded.read())
+    secrets: Known
 
 
 def gather(
-    paths: Sequence[str], guard: Guard, stdin: IO[bytes] | None, limit: int, progress: Progress, raw_suffix: str = ""
+    paths: Sequence[str],
+    guard: Guard,
+    stdin: IO[bytes] | None,
+    limit: int,
+    progress: Progress,
+    copied_to: str | None = None,
 ) -> Material:
-    """A file that is named outright must be read. One in a folder or glob is passed over with a note."""
-    texts, notes = dict[str, str](), list[str]()
+    """A file that is named outright must be read. One in a folder or glob is passed over with a note.
+
+    Text that is `copied_to` a file of that name keeps its secrets, and from a web page to a web page its markup.
+    """
+    texts, notes, secrets = dict[str, str](), list[str](), list[str]()
     with sources.located(paths, guard, stdin, limit) as (found, skipped):
         for number, (name, opener) in enumerate(found):
             progress.count("reading files", number, len(found))
-            is_raw = PurePath(name).suffix.lower() == raw_suffix.lower() != ""
+            is_raw = PurePath(name).suffix.lower() == PurePath(copied_to or "").suffix.lower() != ""
             try:
                 with opener() as file:
-                    document = text_of(file, name, limit, is_raw=is_raw)
+                    document = loading.whole(file, name, limit, is_masked=copied_to is None, is_raw=is_raw)
                 if not document.text.strip():
                     raise FileRefusedError(name, "empty", "Check the path.")
             except FileRefusedError as refusal:
                 skipped.append(refusal)
                 continue
-            # In a document's text, a carriage return parts paragraphs.
-            texts[name] = document.text.replace("\r", "\n") if document.places else document.text
-            notes += map(mask, document.notes)
+            texts[name] = document.text
+            notes += document.notes
+            secrets += document.secrets
             if lost := document.text.count("\ufffd"):
                 notes.append(f"Unreadable characters (\ufffd) in {quoted(name, 50)}: {lost:,}.")
             limit -= len(document.text)
@@ -61,7 +60,7 @@ def gather(
     named = {guard.show(guard.locate(path)) for path in paths}
     if fatal := [each for each in skipped if not texts or each.name.rstrip("/") in named]:
         raise GatewayError(" ".join(map(str, fatal[:_NAMED])))
-    return Material(texts, [*_left_out(skipped), *notes])
+    return Material(texts, [*_left_out(skipped), *notes], Known(secrets))
 
 
 def listed(names: Sequence[str]) -> str:

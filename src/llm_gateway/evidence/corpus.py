@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from itertools import groupby
-from typing import IO, TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ..files.masking import mask_stream
 from . import clean
 from .clean import ELLIPSIS
 
@@ -20,8 +19,6 @@ PAGES_AT_HAND = 24
 _LONGEST_LINE = 4000
 _FRAGMENT, _OVERLAP = 1200, 200
 _REDRAW = re.compile(r"[^\r]+\r?")
-
-_Filter = Callable[[Iterable[str]], Iterable[str]]
 
 
 @dataclass(eq=False)
@@ -94,11 +91,11 @@ class Corpus:
     def positions(self) -> int:
         return self.files[-1].end if self.files else 0
 
-    def add(self, name: str, text: IO[str], progress: "Progress", hide: _Filter = iter) -> None:
-        """Secrets are masked. `hide` comes first, for those that only the file's format gives away."""
+    def add(self, name: str, pieces: Iterable[str], progress: "Progress") -> None:
+        """The text may be split anywhere."""
 
         def held() -> Iterator[tuple[Sequence[int], Callable[[], Content]]]:
-            for numbers, content in _pages(hide(_cleaned(text))):
+            for numbers, content in _pages(pieces):
                 self.size += len(data := content.encode(errors="replace"))
                 progress.count("loading", len(self.files), None)
                 yield numbers, partial(_decoded, numbers, data)
@@ -197,8 +194,7 @@ def _decoded(numbers: Sequence[int], data: bytes) -> Content:
 
 def _pages(pieces: Iterable[str]) -> Iterator[Content]:
     number, held = 1, ""
-    windows = mask_stream(pieces)
-    chunks = (window[start : start + _PAGE] for window in windows for start in range(0, len(window), _PAGE))
+    chunks = _chunks(pieces)
     while (chunk := next(chunks, "")) or held:
         whole, newline, held = (held + (chunk or "\n")).rpartition("\n")
         if newline:
@@ -209,14 +205,15 @@ def _pages(pieces: Iterable[str]) -> Iterator[Content]:
             held = ELLIPSIS + held[-_OVERLAP:]
 
 
-def _cleaned(text: IO[str]) -> Iterator[str]:
-    """Without what could stand inside a word, and so hide it from the search or from masking."""
-    # Beside line feeds, a carriage return only redraws its line. Without any, it is what ends one.
-    has_line_feeds = any("\n" in chunk for chunk in iter(partial(text.read, _PAGE), ""))
-    text.seek(0)
-    while chunk := text.read(_PAGE) + text.readline(_PAGE):
-        chunk = clean.plain(chunk)
-        yield chunk if has_line_feeds else chunk.replace("\r", "\n")
+def _chunks(pieces: Iterable[str]) -> Iterator[str]:
+    """Each of a page's size, but for the last."""
+    held = ""
+    for piece in pieces:
+        held += piece
+        whole = len(held) - len(held) % _PAGE
+        yield from (held[start : start + _PAGE] for start in range(0, whole, _PAGE))
+        held = held[whole:]
+    yield held
 
 
 def _fragmented(lines: list[str], first: int) -> Content:

@@ -1,14 +1,11 @@
 """Fills a corpus from the paths of a call."""
 
-import io
 from collections.abc import Sequence
-from functools import partial
 from typing import IO
 
-from ..documents import formats, secret_columns, text
+from ..documents import loading
 from ..errors import FileRefusedError, GatewayError, TooLargeError
 from ..files.guard import Guard
-from ..files.masking import mask
 from ..files.sources import Opener, located
 from ..progress import Progress
 from ..sizes import human
@@ -52,14 +49,7 @@ def fill(
 
 
 def _add(corpus: Corpus, name: str, file: IO[bytes], limit: int, progress: Progress) -> None:
-    if (document := formats.extract(file, name)) is None:
-        with text.as_text(file, name, limit, newline="\n", errors="replace") as decoded:
-            corpus.add(name, decoded, progress, partial(secret_columns.masked, name))
-        return
-    if len(document.text) > limit:
-        raise text.past_limit(name, limit)
-    is_workbook = any(label.startswith("sheet ") for _, label in document.places[:1])  # A pipe has no name.
-    hide = partial(secret_columns.masked_workbook, name) if is_workbook else iter
-    corpus.add(name, io.StringIO(document.text, newline="\n"), progress, hide)
-    corpus.files[-1].places = [(line, mask(label)) for line, label in document.places]
-    corpus.notes += map(mask, document.notes)
+    with loading.stream(file, name, limit) as stream:
+        corpus.add(name, stream.pieces, progress)
+    corpus.files[-1].places = stream.places
+    corpus.notes += stream.notes

@@ -4,8 +4,10 @@ import random
 from dataclasses import dataclass
 
 from ..errors import GatewayError, PromptTooLongError, UsageError
+from ..files.masking.known import Known
 from ..inference.completion import Listener, Message, Reply, Request
 from ..ledger import savings
+from ..models.model import Model, RemoteModel
 from .window import Window
 
 DEFAULT_MAX_TOKENS = 2000
@@ -80,7 +82,7 @@ async def ask(window: Window, question: Question, listener: Listener) -> Answer:
     request = Request(messages, question.max_tokens, question.think, seed=random.getrandbits(31))
     with window.recording("ask", model) as entry:
         try:
-            reply = await window.dispatcher.complete(model, request, listener)
+            reply = await window.dispatcher.withholding(_secrets(question, model)).complete(model, request, listener)
         except PromptTooLongError as error:
             raise too_long_with_files(error.brief) if question.has_files else error from None
         entry.usage = reply.usage
@@ -91,6 +93,15 @@ async def ask(window: Window, question: Question, listener: Listener) -> Answer:
         if question.has_files:  # The answer itself earns nothing: Claude writes it out again.
             entry.credit = savings.for_attached(question.attached)
         return answer
+
+
+def _secrets(question: Question, model: Model) -> Known:
+    """A table that was piped in has secrets that only its header gives away."""
+    if not isinstance(model, RemoteModel):
+        return Known()
+    from ..documents import loading  # Slow to import.
+
+    return Known(each for text in (question.prompt, question.attached) for each in loading.secrets_in("", text))
 
 
 def too_long_with_files(brief: str) -> PromptTooLongError:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..documents import material
-from ..documents.disclosure import for_a_model
 from ..errors import TooLargeError
 from ..files.guard import Guard
 from ..models.model import Model
@@ -22,7 +21,7 @@ def attach(question: Question, paths: Sequence[str], model: Model, guard: Guard,
     except TooLargeError as error:
         brief = f"its files have over {human(limit)}, and the context holds {model.context} tokens"
         raise too_long_with_files(brief) from error
-    files = [f"File: {name}\n{for_a_model(name, text)[0].rstrip()}" for name, text in given.texts.items()]
+    files = [f"File: {name}\n{text.rstrip()}" for name, text in given.texts.items()]
     notes = [note[:_NOTE_CHARS] for note in given.notes[:_MOST_NOTES]]
     notes += [f"{len(given.notes) - _MOST_NOTES:,} more things were left out."] * (len(given.notes) > _MOST_NOTES)
     attached = "\n\n".join(filter(None, [question.attached, *files]))

@@ -23,6 +23,7 @@ from ..claude.program import command
 from ..errors import GatewayError
 from ..files.guard import Guard
 from ..inference.completion import Listener
+from ..inference.dispatch import Dispatcher
 from ..ledger import savings
 from ..models.model import LocalModel, Model
 from ..progress import Progress
@@ -54,7 +55,8 @@ async def batch(
         job, source, summary = plan.job, plan.source, plan.summary
         summary.request_id = entry.id
         prefix = Prefix(window.dispatcher, model, entry.usage)
-        method = _method(job, window, model, prefix, store, progress)
+        dispatcher = window.dispatcher.withholding(plan.withheld.known) if plan.withheld else window.dispatcher
+        method = _method(job, dispatcher, model, prefix, store, progress)
         if earlier := await progress.in_thread(lambda: plan.begin(method, output)):
             entry.reply, entry.remark = savings.tokens(earlier.text), "repeat, no credit"
             return earlier
@@ -75,6 +77,7 @@ async def batch(
         if is_whole:
             result = Output(output, source, method.columns, is_labelled=bool(job.labels), progress=progress)
             result.grounding = Grounding(job.schema) if job.schema else None
+            result.withheld = plan.withheld
             entry.credit = await progress.in_thread(lambda: _write(result, runner, store, summary, job))
         else:
             summary.done = runner.done
@@ -110,8 +113,8 @@ def _seconds_left(summary: Summary, runner: Runner, progress: Progress, *, is_wh
     return round(pace.seconds_for(rest) or rest * (time.monotonic() - pace.began) / runner.fresh, 1)
 
 
-def _method(job: Job, window: Window, model: Model, prefix: Prefix, store: Store, progress: Progress) -> Method:
+def _method(job: Job, dispatcher: Dispatcher, model: Model, prefix: Prefix, store: Store, progress: Progress) -> Method:
     if job.labels and isinstance(model, LocalModel):
-        return Labelling(job, window.dispatcher, model, prefix, Listener(progress.say), store)
+        return Labelling(job, dispatcher, model, prefix, Listener(progress.say), store)
     kind = GeneratedLabel if job.labels else FreeText if job.schema is None else Extraction
-    return kind(job, window.dispatcher, model, prefix, progress.say)
+    return kind(job, dispatcher, model, prefix, progress.say)

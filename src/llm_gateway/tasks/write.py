@@ -5,13 +5,14 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import IO
 
 from ..batch import kept
 from ..documents import material
 from ..errors import GatewayError, PromptTooLongError, TooLargeError
 from ..files.guard import Guard
+from ..files.masking.known import Known
 from ..ledger import savings
 from ..models.model import LocalModel, Model
 from ..progress import Progress
@@ -45,9 +46,10 @@ async def write(
         given = await progress.in_thread(lambda: _read(commission, model, guard, stdin, progress))
         files = [Part(each, 1, text) for each, text in given.texts.items()]
         place = _progress_file(window.settings.state_dir, output, commission, model)
-        scribe = Scribe(window.dispatcher, model, entry.usage, _waiting_notes(progress))
+        scribe = Scribe(window.dispatcher.withholding(given.secrets), model, entry.usage, _waiting_notes(progress))
         aim, sources = Aim.of(commission, files), [file.text for file in files]
-        author = Author(commission, aim, scribe, place, progress)
+        withheld = Known() if isinstance(model, LocalModel) else given.secrets
+        author = Author(commission, aim, scribe, place, progress, withheld)
         draft = await _WAYS[commission.split](author, files)
         data = draft.text.encode(errors="replace")
         _save(data, name, guard)
@@ -60,9 +62,9 @@ async def write(
             lines=len(data.splitlines()),
             parts=draft.parts,
             seconds=round(time.monotonic() - started, 2),
-            first_lines=receipt.first_lines(draft.text),
-            warnings=await progress.in_thread(lambda: receipt.warnings(draft, aim, name, sources)),
-            notes=[*([] if files else [_NO_INPUT]), *given.notes, *receipt.notes(draft, author.resumed)],
+            first_lines=receipt.first_lines(draft.text, name, given.secrets),
+            warnings=await progress.in_thread(lambda: receipt.warnings(draft, aim, name, sources, withheld)),
+            notes=[*([] if files else [_NO_INPUT]), *given.notes, *receipt.notes(draft, author.resumed, withheld)],
         )
         entry.reply = savings.tokens(result.text)
         entry.credit = savings.for_writing(commission.instruction, sources, draft.text)
@@ -81,10 +83,8 @@ def _read(
     commission: Commission, model: Model, guard: Guard, stdin: IO[bytes] | None, progress: Progress
 ) -> material.Material:
     limit = MAX_BYTES if commission.split else min(MAX_BYTES, model.most_prompt_bytes)
-    # From a web page to a web page, it is the markup that is wanted.
-    raw = PurePath(commission.output_path).suffix
     try:
-        return material.gather(commission.paths, guard, stdin, limit, progress, raw_suffix=raw)
+        return material.gather(commission.paths, guard, stdin, limit, progress, copied_to=commission.output_path)
     except TooLargeError as error:
         if commission.split:
             raise TooLargeError(f"The input is over {human(limit)}, the limit. Do it in several calls.") from error

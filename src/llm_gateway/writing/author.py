@@ -8,6 +8,7 @@ from ..batch.job import Outcome
 from ..batch.kept import Kept, opened
 from ..batch.runner import Runner
 from ..errors import GatewayError, RefusedError, RequestFailedError, StillBusyError, UnwrittenError
+from ..files.masking.known import Known
 from ..inference.dispatch import MAX_PROMPT_BYTES
 from ..progress import Progress
 from . import content, prompts
@@ -26,6 +27,8 @@ class Author:
     scribe: Scribe
     progress_file: Path
     progress: Progress
+    withheld: Known
+    """The secrets for which the model is sent placeholders."""
     resumed: int = field(default=0, init=False)
     """Parts that an earlier run had finished."""
     _seen: set[str] = field(default_factory=set, init=False)

@@ -4,7 +4,9 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
+from ..documents import loading
 from ..files.masking import mask
+from ..files.masking.known import Known
 from ..sizes import counted, human
 from . import syntax, verbatim
 from .draft import Draft
@@ -49,35 +51,40 @@ class Receipt:
         return "\n".join([head, *(_clipped(each, width) for each in remarks), start])[:MAX_CHARS]
 
 
-def first_lines(text: str) -> str:
-    lines = mask(text[:20_000]).splitlines()
+def first_lines(text: str, name: str, secrets: Known) -> str:
+    """`secrets` are the input's, which the text may have in a form that no longer gives them away."""
+    start = loading.masked_text(name, text[:20_000])
+    lines = mask(start, secrets).splitlines()
     return _clipped("\n".join([line for line in lines if line.strip()][:_FIRST_LINES]), _FIRST_CHARS)
 
 
-def warnings(draft: Draft, aim: Aim, name: str, sources: list[str]) -> list[str]:
+def warnings(draft: Draft, aim: Aim, name: str, sources: list[str], withheld: Known) -> list[str]:
     text = draft.text
-    found = [f"{mask(fault)}."] if (fault := syntax.fault(name, text)) else []
+    found = [f"{mask(fault, withheld)}."] if (fault := syntax.fault(name, text)) else []
     if [text.strip()] == [source.strip() for source in sources]:
         found.append("It is the same as the input.")
     elif not any(piece.source for piece in draft.pieces) and aim.is_untranslated("\n".join(sources), text):
         found.append("It seems not to be translated.")
+    if not any(piece.source for piece in draft.pieces) and (lost := withheld.lost("\n".join(sources), text)):
+        found.append(f"It lacks {len(lost):,} of the input's secrets.")
     pattern = Pattern.of([(piece.original, piece.text) for piece in draft.pieces if piece.original], aim)
     if pattern.is_summary:
         found.append(f"The parts shrank to {pattern.growth:.0%} of their length, so no loss was looked for.")
-    for doubt, places in _doubts(draft, pattern).items():
+    for doubt, places in _doubts(draft, pattern, withheld).items():
         more = f" and {len(places) - _PLACES:,} more" if len(places) > _PLACES else ""
         found.append(f"{doubt}: lines {', '.join(places[:_PLACES])}{more}.")
     return found
 
 
-def notes(draft: Draft, resumed: int) -> list[str]:
+def notes(draft: Draft, resumed: int, withheld: Known) -> list[str]:
     copied = [piece.source.holds for piece in draft.pieces if piece.source]
     counts = {"Code blocks copied unchanged": copied.count(verbatim.CODE), "Parts kept from before": resumed}
     front_matter = ["The front matter is copied unchanged."] * (verbatim.FRONT_MATTER in copied)
-    return [*front_matter, *(f"{what}: {count:,}." for what, count in counts.items() if count)]
+    secrets = ["The model was sent placeholders for the input's secrets, so it has changed none."] * bool(withheld)
+    return [*front_matter, *secrets, *(f"{what}: {count:,}." for what, count in counts.items() if count)]
 
 
-def _doubts(draft: Draft, pattern: Pattern) -> dict[str, list[str]]:
+def _doubts(draft: Draft, pattern: Pattern, withheld: Known) -> dict[str, list[str]]:
     """Each with the lines of the output that it is about."""
     line, doubts = 1, defaultdict(list)
     for piece in draft.pieces:
@@ -89,6 +96,7 @@ def _doubts(draft: Draft, pattern: Pattern) -> dict[str, list[str]]:
             "It seems not to be translated": piece.original and pattern.aim.is_untranslated(old, new),
             "Far shorter or longer than expected": old and pattern.is_odd_length(old, new),
             **{f"The model lost {name}": True for name in pattern.lost(old, new)},
+            "A secret was lost": withheld.lost(old, new),
             "A number was changed or lost": pattern.loses_numbers(old, new),
         }
         first = line + new[: len(new) - len(new.lstrip())].count("\n")

@@ -29,7 +29,9 @@ async def each(author: Author, files: Sequence[Part]) -> Draft:
 
     def is_good(part: Part) -> bool:
         old, new = part.text, texts.get(part)
-        return new is not None and not (pattern.damages(old, new) or pattern.is_odd_length(old, new))
+        if new is None or author.withheld.lost(old, new):
+            return False
+        return not (pattern.damages(old, new) or pattern.is_odd_length(old, new))
 
     final = [each for part in parts for each in ([part] if part.is_copied or is_good(part) else smaller[part])]
     texts |= await _new_versions(author, [part for part in final if not (part.is_copied or part in texts)], set())

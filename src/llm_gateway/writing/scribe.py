@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from ..errors import UnwrittenError
+from ..errors import GarbledError, UnwrittenError
 from ..inference import refusals
 from ..inference.completion import Listener, Message, Request
 from ..inference.dispatch import MIN_ANSWER_TOKENS, Dispatcher
@@ -81,6 +81,8 @@ class Scribe:
             reply = await self.dispatcher.complete(self.model, request, listener)
         except _LoopingError:
             raise UnwrittenError("kept repeating itself") from None
+        except GarbledError:
+            raise UnwrittenError("garbled the placeholder of a secret") from None
         self.usage.add(reply.usage)
         if reply.cut_off:
             raise UnwrittenError(f"did not end within {reply.max_tokens:,} tokens", lacked_room=True)

@@ -1,4 +1,3 @@
-import io
 from unittest import mock
 
 from hypothesis import given
@@ -17,8 +16,7 @@ def is_quoted(quote, line):
 @given(st.lists(PIECES, max_size=60).map("".join), st.integers(8, 60), st.none() | st.integers(0, 100))
 def test_whatever_is_shown_stands_in_the_line_that_grep_would_number(text, width, focus):
     with mock.patch.multiple(corpus, _PAGE=40, _LONGEST_LINE=50, _FRAGMENT=24, _OVERLAP=4):
-        (loaded := corpus.Corpus()).add("a", io.StringIO(text, newline="\n"), Progress())
-    text = clean.without_nuls(text if "\n" in text else text.replace("\r", "\n"))
+        (loaded := corpus.Corpus()).add("a", [text], Progress())
     lines = text.removesuffix("\n").split("\n") if text else []
     assert {line.number for line in loaded} == set(range(1, len(lines) + 1))
     for line in loaded:

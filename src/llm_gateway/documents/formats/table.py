@@ -11,6 +11,7 @@ from pathlib import PurePath
 from typing import IO, cast
 
 from ...errors import FileRefusedError
+from ...files.masking.cells import Hide
 from ...files.opening import copy_past
 from ...sizes import human
 from ..text import is_gzip, refusing_damage
@@ -36,12 +37,14 @@ class _Format:
     """Has `read(file, name)`, and is imported when it is first needed. If there is none, see `save_as`."""
     save_as: str = ""
     is_text: bool = False
+    has_cells: bool = False
+    """Its `read` also takes the way to hide one."""
 
 
 _FORMATS = (
     _Format("PDF", ".pdf", start=rb"%PDF-\d", module="pdf"),
     _Format("Word document", ".docx .docm .dotx", member=r"word/document\d*\.xml", module="word"),
-    _Format("Excel workbook", ".xlsx .xlsm .xltx", member=r"xl/workbook\.xml", module="excel"),
+    _Format("Excel workbook", ".xlsx .xlsm .xltx", member=r"xl/workbook\.xml", module="excel", has_cells=True),
     _Format(
         "notebook",
         ".ipynb",
@@ -62,27 +65,30 @@ _FORMATS = (
 )
 
 
-def extract(file: IO[bytes], name: str) -> Extracted | None:
-    """None if it is no document: plain text, source code or some other binary. Leaves the file at its start."""
+def extract(file: IO[bytes], name: str, hide: Hide = str) -> Extracted | None:
+    """None if it is no document: plain text, source code or some other binary. Leaves the file at its start.
+
+    `hide` is given each secret cell of a workbook.
+    """
     try:
         with refusing_damage(name):
-            return _extract(file, name)
+            return _extract(file, name, hide)
     finally:
         file.seek(0)
 
 
-def _extract(file: IO[bytes], name: str) -> Extracted | None:
+def _extract(file: IO[bytes], name: str, hide: Hide) -> Extracted | None:
     is_packed = is_gzip(file)
     head = gzip.GzipFile(fileobj=file).read(_HEAD) if is_packed else file.read(_HEAD)
     suffix = PurePath(name.lower().removesuffix(".gz")).suffix
     named = next((each for each in _FORMATS if suffix in each.suffixes.split()), None)
     if head.startswith(_ZIP):
         file_or_copy = _unpacked(file, name) if is_packed else file
-        return _read(_by_members(file_or_copy, name, named), file_or_copy, name)
+        return _read(_by_members(file_or_copy, name, named), file_or_copy, name, hide)
     if head.startswith(_OLD_OFFICE):
         raise _old_office(_unpacked(file, name) if is_packed else file, name)
     found = _by_start(head, name, named)
-    return _read(found, _unpacked(file, name) if found and is_packed else file, name)
+    return _read(found, _unpacked(file, name) if found and is_packed else file, name, hide)
 
 
 def _by_start(head: bytes, name: str, named: _Format | None) -> _Format | None:
@@ -107,7 +113,7 @@ def _by_members(file: IO[bytes], name: str, named: _Format | None) -> _Format | 
     return named if named and named.member else None
 
 
-def _read(found: _Format | None, file: IO[bytes], name: str) -> Extracted | None:
+def _read(found: _Format | None, file: IO[bytes], name: str, hide: Hide) -> Extracted | None:
     if found is None:
         return None
     if not found.module:
@@ -116,7 +122,8 @@ def _read(found: _Format | None, file: IO[bytes], name: str) -> Extracted | None
             name, f"{article} {found.title}", f"That format is not read. Save it as {found.save_as}."
         )
     _rewind(file, name)
-    extracted: Extracted | None = importlib.import_module(f".{found.module}", __package__).read(file, name)
+    read = importlib.import_module(f".{found.module}", __package__).read
+    extracted: Extracted | None = read(file, name, hide) if found.has_cells else read(file, name)
     return extracted
 
 

@@ -4,16 +4,12 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import partial
 from itertools import islice
 
-from ...documents import text
-from ...documents.tables.header import Hints
-from ...documents.tables.json_stream import DECODER
-from ...documents.tables.reading import open_table
+from ...documents import loading
 from ...documents.tables.table import Row, as_text
 from ...errors import GatewayError
-from ...files.masking import MASK, keys, mask_between, names
+from ...files.masking import MASK, keys, mask
 from ...files.sources import Opener
 from ...progress import Progress
 from ...sizes import counted
@@ -35,7 +31,6 @@ _SAMPLE_RANK = 2.9  # A field's rank is its depth. So the first row comes after 
 _FEWEST_ROWS = 10
 _BATCH = 5000
 _ADVICE = " If that is wrong"  # What follows in a table's note names an option that only a batch has.
-_NAMING_KEYS = "name", "Name", "key", "Key"
 
 Field = tuple[str, ...]
 
@@ -55,7 +50,7 @@ class _Fields:
                     continue
                 self._pending[field], self.columns[field] = [], ValueCounts()
             if value:
-                self._pending[field].append(value if len(value) <= _LONGEST_VALUE else _long(field, value))
+                self._pending[field].append(value if len(value) <= _LONGEST_VALUE else _long(value))
 
     def settle(self) -> None:
         for field, pending in self._pending.items():
@@ -68,11 +63,11 @@ class _Fields:
 def outline(opener: Opener, name: str, progress: Progress, *, is_json: bool) -> Outline:
     """Raises GatewayError if it cannot be read as either."""
     try:
-        with opener() as file, open_table(file, _with_suffix(name, is_json=is_json), Hints()) as (table, _):
+        with opener() as file, loading.masked_table(file, _with_suffix(name, is_json=is_json)) as table:
             found = _of_rows(table.rows(), progress)
             if not found.items:  # No rows, but there may be a header.
                 found = Outline("no rows", [Item(_name((each,)), 0, "field", "Fields:") for each in table.headings])
-            found.items[:0] = [Item(f"Note: {_shown((), note.partition(_ADVICE)[0])}", -1) for note in table.notes]
+            found.items[:0] = [Item(f"Note: {_shown(note.partition(_ADVICE)[0])}", -1) for note in table.notes]
             # A short list inside an object is no table: what stands beside it matters as much.
             if not (is_json and table.notes) or len(list(islice(table.rows(), _FEWEST_ROWS))) == _FEWEST_ROWS:
                 return found
@@ -92,12 +87,9 @@ def _with_suffix(name: str, *, is_json: bool) -> str:
 
 
 def _of_document(opener: Opener, name: str, progress: Progress) -> Outline:
-    with (
-        opener() as file,
-        text.as_text(file, name, MAX_DOCUMENT_BYTES, newline="", errors="replace") as decoded,
-    ):
+    with opener() as file:
         try:
-            document = DECODER.decode(decoded.read())
+            document = loading.masked_json(file, name, MAX_DOCUMENT_BYTES)
         except json.JSONDecodeError as error:
             raise GatewayError(f"{name} is not valid JSON in line {error.lineno:,}.") from error
         except RecursionError as error:
@@ -120,10 +112,10 @@ def _of_rows(rows: Iterable[Row], progress: Progress, *, is_table: bool = True) 
     summary = f"{counted(count, 'row')}, {'over ' * fields.has_more}{counted(len(fields.columns), 'field')}"
     found = Outline(summary + (f", {counted(faulty, 'malformed row')}" if faulty else ""))
     for index, (field, column) in enumerate(fields.columns.items()):
-        described = f"{_name(field)}: {_described(field, column, fields.filled[field], count)}"
+        described = f"{_name(field)}: {_described(column, fields.filled[field], count)}"
         found.items.append(Item(described, len(field) + index / _MOST_FIELDS, "field", "Fields:"))
     for order, (number, row) in enumerate(sample if count > 1 else []):
-        cells = (f"{_name(field)}={_as_value(field, value)}" for field, value in _leaves(row.values, (), is_row=True))
+        cells = (f"{_name(field)}={_as_value(value)}" for field, value in _leaves(row.values, (), is_row=True))
         found.items.append(Item(f"row {number}: {' '.join(cells)}", _SAMPLE_RANK + _DEEPEST * order, group="Sample:"))
     return found
 
@@ -133,12 +125,7 @@ def _leaves(value: object, field: Field, *, is_row: bool = False) -> Iterator[tu
         yield field, value.strip()
     elif isinstance(value, Mapping) and value and len(field) < _DEEPEST:
         is_map = len(value) > _MOST_KEYS and not is_row
-        label = next((value[key] for key in _NAMING_KEYS if key in value), None)
         for key, each in value.items():
-            # Where the name does not come with the value to where it is shown, it is masked here.
-            name = key if is_map else label if key in ("value", "Value") else None
-            if isinstance(name, str) and (isinstance(each, str) or _is_secret(name)):
-                each = _shown((name,), each) if isinstance(each, str) else MASK
             if isinstance(each, str):
                 yield (*field, "*" if is_map else key), each.strip()
             else:
@@ -155,46 +142,38 @@ def _flat(value: object) -> str:
     return as_text(value) if not isinstance(value, Mapping | list) else clean.ELLIPSIS * bool(value)
 
 
-def _described(field: Field, column: ValueCounts, filled: int, rows: int) -> str:
-    show = partial(_as_value, field)
+def _described(column: ValueCounts, filled: int, rows: int) -> str:
     if not filled:
         return "empty"
-    if any(map(_is_secret, field)):
+    if column.counts.keys() == {MASK}:
         return f"{counted(filled, 'value')}, masked"
     if rows == filled == 1:
-        return show(next(iter(column.counts)))
+        return _as_value(next(iter(column.counts)))
     parts = [counted(filled, "value")] * (filled != rows)
     span = column.span()
     if span:
-        parts.append(_shown(field, span))
+        parts.append(_shown(span))
     if column.is_all_different():
-        parts.append("no repeats seen" if span else f"no repeats seen, such as {show(next(iter(column.counts)))}")
+        parts.append("no repeats seen" if span else f"no repeats seen, such as {_as_value(next(iter(column.counts)))}")
     elif not span or column.has_favourite():
-        parts.append(column.listing(show=show))
+        parts.append(column.listing(show=_as_value))
     return "; ".join(parts)
 
 
 def _name(field: Field) -> str:
-    name = shortened(_shown((), ".".join(field).replace(".[]", "[]")), 80)
+    name = shortened(_shown(".".join(field).replace(".[]", "[]")), 80)
     return name if name[:1].isalnum() else json.dumps(name, ensure_ascii=False)
 
 
-def _is_secret(name: str) -> bool:
-    return names.kind_of(name, is_constant=False) in (names.Secrecy.SECRET, names.Secrecy.COOKIES)
-
-
-def _long(field: Field, value: str) -> str:
+def _long(value: str) -> str:
     """Short enough to hold, and still equal only to the same value."""
-    return f"{_shown(field, value)[:_LONGEST_VALUE]}{clean.ELLIPSIS}\0{hash(value)}"
+    return f"{_shown(value)[:_LONGEST_VALUE]}{clean.ELLIPSIS}\0{hash(value)}"
 
 
-def _as_value(field: Field, value: str) -> str:
-    return as_value(_shown(field, value.partition("\0")[0]))
+def _as_value(value: str) -> str:
+    return as_value(_shown(value.partition("\0")[0]))
 
 
-def _shown(field: Field, value: str) -> str:
-    """Masked, as it would be in a line that gives it its name."""
-    if any(map(_is_secret, field)):
-        return MASK
-    name = next((part for part in reversed(field) if part not in ("[]", "*")), "")
-    return mask_between(f'"{name}": "', clean.plain(value[: _LONGEST_VALUE + keys.REACH]), '"')
+def _shown(value: str) -> str:
+    """Masked before it is cut."""
+    return mask(clean.plain(value[: _LONGEST_VALUE + keys.REACH]))

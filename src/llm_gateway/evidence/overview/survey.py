@@ -108,8 +108,7 @@ def _outline(subject: Subject, usage: code.NameUse, openers: Mapping[str, Opener
         try:
             return fields.outline(openers[subject.name], subject.name, subject.progress, is_json=is_json)
         except GatewayError as error:
-            # In a table's text, nothing would tell that a column is secret.
-            found = prose.openings(subject) if is_json else Outline(counted(subject.file.lines, "line"))
+            found = prose.openings(subject)
             found.items.insert(0, Item(f"Its fields were not counted: {error}", -1))
             return found
     if subject.kind is Kind.PROSE:

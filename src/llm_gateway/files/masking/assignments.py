@@ -11,8 +11,9 @@ from .names import Secrecy
 from .values import QUOTED, is_generated, is_jumble, is_secret
 
 _SIGN = r"""(?:\\{0,7}["'])?\]?(?:: ?str(?:ing)?)?([ \t]{0,40}+(?:=>|:=|=(?![=~])|:(?!:))[ \t]{0,40}+|>)"""
+_IS_NO_SECRET = r"(?<=[^\w-]key)[=:]|(?<=tokens)[=:] ?\d+\W"  # Logs are full of these.
 _PATTERNS = (
-    *((cue, rf"({cue}[\w-]{{0,40}}+){_SIGN}") for cue in names.CUES),
+    *((cue, rf"({cue}[\w-]{{0,40}}+)(?!{_IS_NO_SECRET}){_SIGN}") for cue in names.CUES),
     (" --", r" --([a-z][a-z-]{2,40}+)( )(?=[^\s-])"),
 )
 _NAME = re.compile(r"[\w-]*")

@@ -14,12 +14,16 @@ class Known:
     def __init__(self, secrets: Iterable[str] = ()) -> None:
         self._spellings: set[str] = set()
         self._lengths = defaultdict[str, set[int]](set)
-        for secret in secrets:
-            for line in map(str.strip, secret.splitlines()):
-                for spelling in {line, json.dumps(line, ensure_ascii=False)[1:-1], repr(line)[1:-1]}:
-                    if first_word := _WORD.match(spelling):
-                        self._spellings.add(spelling)
-                        self._lengths[first_word[0]].add(len(spelling))
+        self.add(secrets)
+
+    def add(self, secrets: Iterable[str]) -> None:
+        """Each line by itself, and also as JSON, an error or a reader of CSV would spell it."""
+        for line in (line.strip() for secret in secrets for line in secret.splitlines()):
+            in_json = json.dumps(line, ensure_ascii=False)[1:-1]
+            for spelling in {line, in_json, repr(line)[1:-1], line.replace('""', '"')}:
+                if first_word := _WORD.match(spelling):
+                    self._spellings.add(spelling)
+                    self._lengths[first_word[0]].add(len(spelling))
 
     def __bool__(self) -> bool:
         return bool(self._spellings)

@@ -15,6 +15,7 @@ _SECRET = re.compile(
     r"|(?:access|auth|api|refresh|session|bearer|private|bot) ?tokens?)\b"
 )
 _ENDS_IN_ONE = re.compile(f"{_SECRET.pattern}$")
+_TOPIC = re.compile(r"\b(?:forgot\w*|lost|reset|change|update|recover|wrong|invalid|expired|need|no|my|your|the|a)\b")
 _SECRET_IN_CAPITALS = re.compile(r"secret|. (?:pass|pwd)$")
 _PERHAPS = re.compile(r"token\b|(?:\bpwd|. pass|\bauth|authorization|credentials?|(?:subscription|client|app) key)$")
 _PERHAPS_IN_CAPITALS = re.compile(r"(?<!cache)(?<!public)(?<!gpg)(?<!primary)(?<!idempotency) key$")
@@ -57,17 +58,20 @@ def kind_of_group(name: str) -> Secrecy | None:
     return None if kind is Secrecy.COOKIES else kind
 
 
+def has_cue(text: str) -> bool:
+    return any(map(text.lower().__contains__, CUES))
+
+
 def is_about_one(name: str) -> bool:
     """As `password_hint` and `token type` are."""
     return bool(_ONLY_ABOUT_ONE.search(_words(name)))
 
 
 def is_outright(name: str) -> bool:
-    """It is what a secret is called, and no phrase such as `forgot my password`."""
-    words = _words(name)
-    if " " in name:
-        return bool(_SECRET.fullmatch(words))
-    return kind_of(name, is_constant=False) is Secrecy.SECRET and (name.isupper() or bool(_ENDS_IN_ONE.search(words)))
+    """It is what a secret is called, and no topic such as `forgot my password` or `password_reset`."""
+    if kind_of(name, is_constant=False) is not Secrecy.SECRET or _TOPIC.search(words := _words(name)):
+        return False
+    return (name.isupper() and " " not in name) or (len(name.split()) <= 3 and bool(_ENDS_IN_ONE.search(words)))
 
 
 def _words(name: str) -> str:
