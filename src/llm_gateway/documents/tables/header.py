@@ -112,7 +112,7 @@ def _like_values(sample: Sample) -> list[bool]:
     likenesses = []
     for first, below in _columns(sample):
         form, count = Counter(_VALUE.sub("0", cell) for cell in below).most_common(1)[0]
-        if "0" in form and 2 * count > len(below):
+        if "0" in form and not _SENTENCE.match(form) and 2 * count > len(below):
             heads_a_year = _YEAR.fullmatch(first) and not any(map(_YEAR.fullmatch, below))
             likenesses.append(_VALUE.sub("0", first) == form and not heads_a_year)
     return likenesses

@@ -78,6 +78,7 @@ def test_a_first_row_as_wide_as_the_table_is_its_header(read, content):
         "ada@example.com,lamp\nbo@example.org,desk\ncy@example.com,chair\n",
         "9f86d081-884c,lamp\na665a459-2042,desk\n2c26b46b-68ff,chair\n",
         "Ada,The lamp broke.\nBob,The desk has only three legs\nCy,Thanks\n",
+        "The lamp came without a bulb.\nI paid 20 for the desk.\nI paid 35 for the desk.\n",
         "Where is my lamp?\nHow do I pay for it?\nI want my money back.\n",
         "灯坏了。\n我想退款。\n谢谢\n",
     ],
