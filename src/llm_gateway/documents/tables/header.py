@@ -30,10 +30,10 @@ class Hints:
 
 def find(sample: Sample, column: str | None) -> int | None:
     """The header's index, or None if the table starts with data."""
-    # A value may equal the column's name, so that is not looked for inside the table.
+    # A value may equal the column's name, so that is looked for only as far as a title can be seen to reach.
     width = usual_extent(sample)
-    full = _first(_filled(cells) >= width for cells in sample)
-    for index in (*range(full + 1), _below_gap(sample)):
+    full = _first(_filled(cells) >= width for cells in sample) if width > 1 else MOST_TITLE_ROWS
+    for index in (*range(min(full + 1, len(sample))), _below_gap(sample)):
         if names(sample[index], column):
             return index
     top = _below_title(sample)

@@ -105,8 +105,9 @@ def test_a_column_that_is_named_in_a_row_of_data_does_not_make_that_the_header(r
     assert len(read("field,kind\nphoto,image\ntitle,text\n", column="text")) == 2
 
 
-def test_a_column_tells_the_header_of_one_column_from_a_title(read):
-    assert read("Survey\n\ntext\nyes, please\n", column="text") == [{"text": "yes, please"}]
+@pytest.mark.parametrize("title", ["Survey\n\n", "# Made: today\n# By: Ada\n"])
+def test_a_column_tells_the_header_of_one_column_from_a_title(read, title):
+    assert read(title + "text\nyes, please\n", column="text") == [{"text": "yes, please"}]
 
 
 @pytest.mark.parametrize("name", ["in.csv", "in.xlsx"])
