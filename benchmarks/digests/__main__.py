@@ -6,29 +6,42 @@ import tempfile
 from fnmatch import fnmatch
 from pathlib import Path
 
-from llm_gateway.tasks.digesting import SHORT
+from llm_gateway.digest.decide import SHORT
 
-from . import compilers, languages, logs, methods, published, scoring, timing, untuned
+from . import (
+    compilers,
+    held_out,
+    languages,
+    logs,
+    long_failures,
+    methods,
+    other_tools,
+    passing,
+    published,
+    scoring,
+    timing,
+)
 from .toolbox import Toolbox
 
-CASES = {case.name: case for module in (languages, published, compilers, untuned) for case in module.CASES}
+MODULES = languages, published, compilers, other_tools, long_failures, passing, held_out
+CASES = {case.name: case for module in MODULES for case in module.CASES}
 
 
 def capture(folder: Path, tools: Toolbox, pattern: str) -> None:
     for case in CASES.values():
         if fnmatch(case.name, pattern):
-            (place := folder / ("untuned" if case in untuned.CASES else "dev")).mkdir(exist_ok=True)
+            (place := folder / ("untuned" if case in held_out.CASES else "dev")).mkdir(exist_ok=True)
             print(case.capture(tools, place), flush=True)
 
 
 def groups(folder: Path, ci_folders: list[Path]) -> dict[str, list[logs.Log]]:
     dev, unseen = logs.captured(folder / "dev"), logs.captured(folder / "untuned")
-    long = [log for log in dev + unseen if len(log.text) > SHORT]
+    cut = [log for log in dev + unseen if log.status and methods.claude_code(log).text != log.text]
     found = {
-        "Failures tuned on": [log for log in dev if log in long and log.status],
-        "Failures not tuned on": [log for log in unseen if log in long and log.status],
-        "Successes": [log for log in long if not log.status],
-        "Too short to be condensed": [log for log in dev + unseen if log not in long],
+        "Cut failures, not tuned on": [log for log in unseen if log in cut],
+        "Cut failures, tuned on": [log for log in dev if log in cut],
+        "Failures that are shown whole": [log for log in dev + unseen if log.status and log not in cut],
+        "Successes": [log for log in dev + unseen if not log.status and len(log.text) > SHORT],
         **{f"CI logs in {place.name}": logs.from_ci(place) for place in ci_folders},
     }
     return {title: members for title, members in found.items() if members}

@@ -9,7 +9,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from llm_gateway import settings
-from llm_gateway.tasks import digesting
+from llm_gateway.claude import showing
+from llm_gateway.digest import decide
+from llm_gateway.digest.command import understand
 
 from .cases import Case
 from .logs import Log
@@ -30,11 +32,12 @@ class Shown:
 
 def claude_code(log: Log) -> Shown:
     """As version 2.1 cuts an output, less its own remarks."""
-    text = log.text
-    if not log.status:
-        return Shown(text if len(text) <= 30_000 else text[:2_000], 0)
-    start = text[:30_000]
-    return Shown(text if len(text) <= 10_000 else start[:5_000] + start[-5_000:], log.status)
+    return Shown(_as_cut(log).text, log.status)
+
+
+def _as_cut(log: Log) -> showing.Shown:
+    with log.path.open("rb") as output:
+        return showing.shown(output, log.status, understand(log.command).last_part, showing.Limits())
 
 
 def tail(log: Log) -> Shown:
@@ -44,7 +47,7 @@ def tail(log: Log) -> Shown:
 def ours(log: Log) -> Shown:
     """With the closing line, and with Claude Code's own cut wherever the gateway declines."""
     with log.path.open("rb") as output:
-        text = digesting.replacement(log.command, log.status, output, settings.load())
+        text = decide.for_claude(understand(log.command), log.status, output, _as_cut(log), settings.load().outputs_dir)
     return claude_code(log) if text is None else Shown(text, log.status)
 
 

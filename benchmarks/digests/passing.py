@@ -6,7 +6,7 @@ from .compilers import CPP, sound
 from .edits import Project
 from .generated import FUNCTIONS, MODULES, Language
 from .languages import GO, JEST, MOCHA, NODE_TEST, PYTHON, RUBY, RUST
-from .untuned import each_module, project
+from .other_tools import each_module, project
 
 SOME = FUNCTIONS[::2]
 PACKAGES = "flask sphinx pytest httpx"

@@ -40,7 +40,6 @@ class Settings:
     roots: tuple[Path, ...] = ()
     policy: str = "full"
     api_key: str | None = field(default=None, repr=False)
-    condense_commands: tuple[str, ...] = ()
 
     @property
     def models_dir(self) -> Path:
@@ -80,10 +79,6 @@ def _paths(text: str) -> tuple[Path, ...]:
     return tuple(map(Path, folders))
 
 
-def _commands(text: str) -> tuple[str, ...]:
-    return tuple(part.strip() for part in text.split(",") if part.strip())
-
-
 def _policy(text: str) -> str:
     if text.lower() not in ("full", "files"):
         raise ValueError
@@ -108,9 +103,9 @@ _PARSERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "roots": (_paths, f"absolute folders, separated by {os.pathsep}"),
     "policy": (_policy, "full or files"),
     "api_key": (_key, "printable ASCII without spaces, commas or quotes"),
-    "condense_commands": (_commands, "commands, separated by commas"),
 }
-_LIST_SEPARATORS = {"roots": os.pathsep, "condense_commands": ","}
+_RETIRED = frozenset({"condense_commands"})
+"""A file that has these still opens."""
 
 
 def config_file() -> Path:
@@ -122,7 +117,8 @@ def variable(name: str) -> str:
 
 
 def load() -> Settings:
-    values = {name: _parse(name, value, f"`{name}` in {config_file()}") for name, value in saved().items()}
+    stored = {name: value for name, value in saved().items() if name not in _RETIRED}
+    values = {name: _parse(name, value, f"`{name}` in {config_file()}") for name, value in stored.items()}
     for name in _PARSERS:
         if text := os.environ.get(variable(name), "").strip():
             values[name] = _parse(name, text, variable(name))
@@ -153,9 +149,9 @@ def _parse(name: str, value: Any, source: str) -> Any:
     if name not in _PARSERS:
         raise GatewayError(f"{source} is not a setting. The settings are: {', '.join(_PARSERS)}.")
     parse, expected = _PARSERS[name]
-    is_list = name in _LIST_SEPARATORS and isinstance(value, list)
+    is_list = name == "roots" and isinstance(value, list)
     try:
-        return parse(_LIST_SEPARATORS[name].join(map(str, value)) if is_list else str(value))
+        return parse(os.pathsep.join(map(str, value)) if is_list else str(value))
     except ValueError:
         shown = "" if name == "api_key" else f", not {value!r}"
         raise GatewayError(f"{source} must be {expected}{shown}. Correct it, or remove it.") from None

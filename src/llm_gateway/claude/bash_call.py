@@ -26,13 +26,16 @@ def open_output(descriptor: int) -> IO[bytes] | None:
         way_in = os.fsdecode(fcntl.fcntl(descriptor, fcntl.F_GETPATH, bytes(_MACOS_PATH_BYTES)).rstrip(b"\0"))
     else:
         way_in = f"/proc/self/fd/{descriptor}"
-    return open(way_in, "r+b") if os.path.realpath(way_in).endswith(".output") else None
+    return open(way_in, "r+b") if Path(os.path.realpath(way_in)).match("tasks/*.output") else None
 
 
-def sandbox_folder(output: IO[bytes]) -> Path | None:
-    """In the sandbox, where HOME is read-only: a folder that we can write to, and Claude can read without asking."""
-    path = Path(os.path.realpath(output.name))  # TEMPORARY/PROJECT/SESSION/tasks/ID.output
-    return path.parents[2] if os.environ.get("SANDBOX_RUNTIME") and path.parent.name == "tasks" else None
+def is_sandboxed() -> bool:
+    return bool(os.environ.get("SANDBOX_RUNTIME"))
+
+
+def project_folder(output: IO[bytes]) -> Path:
+    """Claude Code's temporary one. We can always write to it, and Claude can always read it without asking."""
+    return Path(os.path.realpath(output.name)).parents[2]  # TEMPORARY/PROJECT/SESSION/tasks/ID.output
 
 
 def is_still_in_use(output: IO[bytes]) -> bool:
@@ -43,7 +46,7 @@ def is_still_in_use(output: IO[bytes]) -> bool:
     us = psutil.Process(int(os.readlink("/proc/self")) if sys.platform == "linux" else None)
     prefix, path = psutil.Process(us.ppid()), os.path.realpath(output.name)
     for process in psutil.process_iter():
-        with suppress(psutil.Error):
+        with suppress(psutil.Error, RuntimeError):  # macOS gives the latter for descriptors that it will not list.
             is_later = (process.create_time(), process.pid) > (prefix.create_time(), prefix.pid)
             if is_later and process.pid != us.pid and any(file.path == path for file in process.open_files()):
                 return True

@@ -9,6 +9,9 @@ from xml.parsers.expat import ExpatError
 
 from ..errors import GatewayError
 
+Source = tuple[Path, dict[str, Any]]
+"""Where some settings are, and what they say."""
+
 
 def config_dir() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")

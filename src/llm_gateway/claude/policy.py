@@ -8,10 +8,9 @@ import re
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from ..errors import GatewayError
-from .config import read, read_json
+from .config import Source, read, read_json
 
 MANAGED_DIRS = (Path("/etc/claude-code"), Path("/Library/Application Support/ClaudeCode"))
 MANAGED_PREFERENCES = Path("/Library/Managed Preferences")
@@ -19,8 +18,6 @@ WINDOWS = Path("/mnt/c")
 
 _INHERITS = "wslInheritsWindowsSettings"
 _REGISTRY_SECONDS = 15
-
-Source = tuple[Path, dict[str, Any]]
 
 
 def managed_settings() -> Iterator[Source]:

@@ -16,8 +16,8 @@ from typing import Any
 from pathspec import GitIgnoreSpec
 
 from ..errors import GatewayError
-from . import policy, repository
-from .config import config_dir, read_json
+from . import repository
+from .config import Source
 
 _RULE = re.compile(r"\s*([^()\s]+)\s*(?:\((.*)\))?\s*", re.DOTALL)
 _WILDCARD = re.compile(r"[*?\[\\]")
@@ -44,12 +44,13 @@ class Rule:
         return any(pattern.matches(path) for pattern in self.patterns)
 
 
-def load(tools: Sequence[str], projects: Sequence[Path], roots: Sequence[Path]) -> list[Rule]:
+def load(
+    tools: Sequence[str], sources: Sequence[Source], projects: Sequence[Path], roots: Sequence[Path]
+) -> list[Rule]:
     rules = []
     # Claude Code may have been started below the repository's root, where the settings are.
     tops = [top for project in projects if (top := repository.top_of(project))]
-    files = {source: read_json(source) for source in _settings_files(projects, tops)}
-    for source, settings in (*policy.managed_settings(), *files.items()):
+    for source, settings in sources:
         for text in _restrictions(source, settings):
             try:
                 if glob := _glob_of(text, tools):
@@ -71,14 +72,6 @@ def _glob_of(rule: str, tools: Sequence[str]) -> str | None:
 def _folded(text: str) -> str:
     """macOS opens a name however its accents are composed. A wildcard would stop at a line break."""
     return unicodedata.normalize("NFC", text.casefold()).replace("\n", "\t")
-
-
-def _settings_files(projects: Sequence[Path], tops: Sequence[Path]) -> Iterator[Path]:
-    folders = [config_dir(), *(each / ".claude" for project in projects for each in (project, *project.parents))]
-    for folder in folders:
-        yield from (folder / name for name in ("settings.json", "settings.local.json", "remote-settings.json"))
-    # All the worktrees of a repository share its local settings.
-    yield from (repository.main_checkout(top) / ".claude/settings.local.json" for top in tops)
 
 
 def _restrictions(source: Path, settings: dict[str, Any]) -> list[str]:

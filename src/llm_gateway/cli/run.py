@@ -8,10 +8,10 @@ from contextlib import suppress
 
 import click
 
+from ..digest.decide import RUN_CHARS
 from ..errors import NotStartedError
 from ..shell.child import exit_like, is_in_foreground
 from ..tasks import run as task
-from ..tasks.digesting import MAX_CHARS
 from .examples import WithExamples
 
 _REDRAW_SECONDS = 0.1
@@ -27,7 +27,7 @@ _ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
     },
 )
 @click.argument("command", nargs=-1, required=True, help="The program to run, and its arguments.")
-@click.option("--max-chars", default=MAX_CHARS, show_default=True, help="Condense any output longer than this.")
+@click.option("--max-chars", default=RUN_CHARS, show_default=True, help="Condense any output longer than this.")
 def run(command: tuple[str, ...], max_chars: int) -> None:
     """Run a command, and print a digest in place of its output if that is long.
 

@@ -73,13 +73,12 @@ class Weight:
     AROUND_LINES = 12  # ...but most give it within about this many lines.
     COMMON_OPENING = 0.5  # The power of the number of lines that begin with its word, which divides it.
     WORTH_GUESSING = 0.14  # A far line that begins like two others. A lost cause costs more than a few idle lines.
-    WORTH_DOUBTING = 0.6  # Once a tool has said what is wrong.
-    GUESSES_UP_TO = 0.7  # Of the budget. Where a tool or a CI system has said what failed, such lines stop here...
-    FEW_GUESSES = 0.1  # ...but have this much in any case, if it is free.
+    GUESSES_UP_TO = 4_500  # Characters. Lines that may well be idle stop here...
+    FEW_GUESSES = 0.1  # ...but have this share of the budget in any case.
 
     # The least gain that a digest shows. Claude pays for every line, so the budget is a limit and not a goal.
     WORTH_SHOWING = 0.7
-    WORTH_ADDING = 3.6  # Once failed tests or a compiler have said what is wrong: above a mere mention.
+    WORTH_ADDING = 3.6  # From here a line is no guess, and is shown with all that belongs to it.
 
 
 class Relevance:

@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 
 from ..claude import rules as claude_rules
+from ..claude import sources
+from ..claude.config import Source
 from ..claude.rules import Rule
 from ..errors import FileRefusedError, GatewayError, UsageError
 from ..settings import Settings
@@ -68,6 +70,7 @@ class Guard:
     def readable(self, path: Path) -> Path:
         """Where the path really leads, if that may be read."""
         real = Path(os.path.realpath(path))
+        self._check_block(real, sources.BLOCKS_READS, self.show(path))
         if self.outputs_dir and outputs.is_saved(real, self.outputs_dir):
             return self._check_rules(path, real, self._read_rules, self.show(path))
         return self._check(path, self._read_rules)
@@ -76,6 +79,8 @@ class Guard:
         """Where the name really leads, if a file may be written there."""
         path = self.locate(name)
         real = self._check(path, self._read_rules + self._edit_rules)
+        for block in (sources.BLOCKS_READS, sources.BLOCKS_WRITES):
+            self._check_block(real, block, self.show(path))
         if is_protected(path) or is_protected(real):
             advice = "A file there can be run or obeyed unasked. Choose another place, and move it once it is checked."
             raise FileRefusedError(self.show(path), "a protected place", advice)
@@ -87,6 +92,12 @@ class Guard:
     def check_listable(self, folder: Path, name: str) -> None:
         """Where no file could be read, whatever it is called, even the names are not ours to show."""
         self._check(folder / _ANY_NAME, self._read_rules, name)
+        self._check_block(Path(os.path.realpath(folder)), sources.BLOCKS_READS, name)
+
+    def _check_block(self, real: Path, block: str, name: str) -> None:
+        if sources.is_on(self._sources, block) and not any(map(real.is_relative_to, self._working_folders)):
+            advice = f"Its setting permissions.{block} is on. The user can add the folder with /add-dir."
+            raise FileRefusedError(name, "outside Claude Code's working directories", advice)
 
     def _check(self, path: Path, rules: list[Rule], name: str | None = None) -> Path:
         real, name = Path(os.path.realpath(path)), name or self.show(path)
@@ -117,10 +128,17 @@ class Guard:
     def _edit_rules(self) -> list[Rule]:
         return self._rules("Edit", "Write")
 
+    @cached_property
+    def _working_folders(self) -> list[Path]:
+        added = sources.added_folders(self._sources, self.base)
+        return [Path(os.path.realpath(folder)) for folder in (*self.projects, *added)]
+
+    @cached_property
+    def _sources(self) -> list[Source]:
+        return sources.load(self.projects) if self.roots is not None or self.projects else []
+
     def _rules(self, *tools: str) -> list[Rule]:
-        if self.roots is None and not self.projects:
-            return []
-        return claude_rules.load(tools, self.projects, self.roots or ())
+        return claude_rules.load(tools, self._sources, self.projects, self.roots or ())
 
 
 def _named_project() -> list[Path]:

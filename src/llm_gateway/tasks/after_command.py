@@ -6,32 +6,33 @@ Claude waits for it, so it imports little. The prefix hides whatever goes wrong 
 import os
 import sys
 from dataclasses import replace
-from typing import IO
+from pathlib import Path
 
 from .. import settings
-from ..claude import bash_call
+from ..claude import bash_call, showing, sources
+from ..digest import decide
+from ..digest.command import understand
 from . import tally
-from .digesting import replacement
 
 _OUTPUT_DESCRIPTOR = 3
 
 
 def main() -> None:
-    status, script = sys.argv[1:]
-    command = bash_call.command_in(script)
-    if command is None or not (output := bash_call.open_output(_OUTPUT_DESCRIPTOR)):
+    status, script = int(sys.argv[1]), sys.argv[2]
+    text = bash_call.command_in(script)
+    if text is None or not (output := bash_call.open_output(_OUTPUT_DESCRIPTOR)):
         return
     with output:
         size = os.fstat(output.fileno()).st_size
-        chosen, seen = settings.load(), tally.seen(command, int(status), output)
-        digest = replacement(command, int(status), output, _for_saving(chosen, output))
+        ours, claudes, command = settings.load(), sources.load([Path.cwd()]), understand(text)
+        shown = showing.shown(output, status, command.last_part, showing.limits(claudes))
+        seen, folder = tally.seen(shown, status, output), ours.outputs_dir
+        # In the sandbox we cannot write to our own folder, and under that block Claude could not read it.
+        if bash_call.is_sandboxed() or sources.is_on(claudes, sources.BLOCKS_READS):
+            folder = replace(ours, state_dir=bash_call.project_folder(output) / "llm-gateway").outputs_dir
+        digest = decide.for_claude(command, status, output, shown, folder)
         if digest and not bash_call.is_still_in_use(output) and os.fstat(output.fileno()).st_size == size:
             bash_call.overwrite(output, digest.encode(errors="replace"))
-            tally.digest(chosen.state_dir, command, seen, digest)
+            tally.digest(ours.state_dir, text, seen, digest)
         else:
-            tally.reread(chosen.state_dir, command, seen.shown)
-
-
-def _for_saving(chosen: settings.Settings, output: IO[bytes]) -> settings.Settings:
-    folder = bash_call.sandbox_folder(output)
-    return replace(chosen, state_dir=folder / "llm-gateway") if folder else chosen
+            tally.reread(ours.state_dir, text, seen.shown)

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from ..claude import prefix
 from ..claude.user_settings import UserSettings
+from ..digest.decide import SHORT
 from ..errors import GatewayError
 from ..settings import Settings
 from ..storage.atomic import replacing
-from .digesting import SHORT
 
 _ENTRY = f"{__package__}.after_command"
 # The user's own prefix waits in the settings, where it outlives any file of ours.

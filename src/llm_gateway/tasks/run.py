@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO, Protocol
 
-from ..claude import caller
+from ..claude import caller, showing
+from ..digest import decide
+from ..digest.command import is_raw_exported
 from ..errors import UsageError
 from ..settings import load
 from ..shell.capture import Capture
 from ..shell.child import Child, holding_signals, shell_status
-from . import digesting, tally
+from . import tally
 
 
 class Watcher(Protocol):
@@ -25,9 +27,9 @@ class Watcher(Protocol):
 
 def run(command: Sequence[str], max_chars: int, sink: IO[bytes] | None, watcher: Watcher) -> int:
     """The exit status, or minus the signal that ended the command. `sink` is standard output, unless that is closed."""
-    if max_chars < digesting.MIN_CHARS:
-        raise UsageError(f"--max-chars must be at least {digesting.MIN_CHARS}, not {max_chars}.")
-    if sink is None or digesting.is_raw():
+    if max_chars < decide.MIN_CHARS:
+        raise UsageError(f"--max-chars must be at least {decide.MIN_CHARS}, not {max_chars}.")
+    if sink is None or is_raw_exported():
         with holding_signals() as mask:
             return Child(command, None, mask).wait()
 
@@ -45,8 +47,10 @@ def run(command: Sequence[str], max_chars: int, sink: IO[bytes] | None, watcher:
     text, line, replaced = None, shlex.join(command), tally.Seen(0, 0)
     try:
         if capture.held is not None:
-            replaced = tally.seen(line, shell_status(code), capture.held)
-            text = digesting.condensed(capture.held, shell_status(code), max_chars)
+            status = shell_status(code)
+            shown = showing.shown(capture.held, status, line, showing.Limits())
+            replaced = tally.seen(shown, status, capture.held)
+            text = decide.for_run(status, capture.held, shown, max_chars)
     except (Exception, KeyboardInterrupt) as error:  # noqa: BLE001 - Whatever stops the digest, the output must arrive.
         explain(f"no digest could be made ({str(error) or type(error).__name__})")
     try:

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from ..claude import caller, showing
+from ..digest.command import RAW
 from ..ledger import inbox, savings
 from ..ledger.records import DIGEST, REREAD, Entry
-from ..shell.purpose import RAW, understand
 from ..storage import outputs
 
 _RAW = re.compile(rf"(?:export |env )?{RAW}=\S+(?: *&&)?")
@@ -25,13 +25,10 @@ class Seen(NamedTuple):
     """What Claude would have spent on it, had it taken care to ask for less."""
 
 
-def seen(command: str, status: int, output: IO[bytes]) -> Seen:
-    output.seek(0)
-    start = output.read(showing.READ_BYTES + 1)
-    shown = savings.tokens_in(showing.in_all(start, status, understand(command).last_program))
-    output.seek(max(0, output.seek(0, os.SEEK_END) - showing.READ_BYTES))
-    end = output.read(showing.READ_BYTES)
-    return Seen(shown, min(shown, savings.with_tail(end, has_failed=status != 0)))
+def seen(shown: showing.Shown, status: int, output: IO[bytes]) -> Seen:
+    tokens, most = savings.tokens_in(shown.chars), showing.Limits().read
+    output.seek(max(0, output.seek(0, os.SEEK_END) - most))
+    return Seen(tokens, min(tokens, savings.with_tail(output.read(most), has_failed=status != 0)))
 
 
 def digest(state_dir: Path, command: str, replaced: Seen, text: str, typed: str = "") -> None:

@@ -14,7 +14,8 @@ import pytest
 
 from llm_gateway import settings
 from llm_gateway.claude import prefix
-from llm_gateway.tasks import condense, digesting
+from llm_gateway.digest import decide
+from llm_gateway.tasks import condense
 from llm_gateway_supervisor.processes import is_alive
 from tests.support.claude_code import VARIABLE, ClaudeCode
 from tests.support.world import eventually
@@ -129,7 +130,7 @@ def test_what_a_trap_prints_and_its_status_are_part_of_the_result(claude):
 
 def test_a_short_command_starts_no_python(claude, world):
     before_our_code(world, f"open({str(world.root / 'started')!r}, 'w')")
-    claude.bash(f"make | head -c {digesting.SHORT}; false")
+    claude.bash(f"make | head -c {decide.SHORT}; false")
     assert not (world.root / "started").exists()
     claude.bash("make")
     assert (world.root / "started").exists()
@@ -249,6 +250,20 @@ def test_a_deleted_state_folder_comes_back(claude, world):
 def test_in_the_sandbox_the_copy_goes_to_the_folder_that_is_writable_there(claude, world):
     text = claude.bash("make", SANDBOX_RUNTIME="1")[1]
     assert (is_digest(text), saved_copy(text).is_relative_to(world.root / "temporary/project")) == (True, True)
+
+
+def test_where_claude_may_not_read_outside_the_project_the_copy_goes_where_it_may(claude, world):
+    world.write(".claude/settings.json", json.dumps({"permissions": {"blockReadsOutsideWorkingDirectories": True}}))
+    assert saved_copy(claude.bash("make")[1]).is_relative_to(world.root / "temporary/project")
+
+
+def test_a_process_whose_files_cannot_be_listed_does_not_prevent_a_digest(claude, world):
+    before_our_code(
+        world,
+        "import psutil, subprocess\nsubprocess.Popen(['sleep', '5'])\n"
+        "def refuse(_): raise RuntimeError('proc_pidinfo')\npsutil.Process.open_files = refuse",
+    )
+    assert is_digest(claude.bash("make")[1])
 
 
 def test_a_script_or_a_file_of_another_shape_is_run_and_left_alone(claude, world):

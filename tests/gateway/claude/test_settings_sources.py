@@ -4,10 +4,11 @@ import getpass
 import json
 import plistlib
 import subprocess
+import sys
 
 import pytest
 
-from llm_gateway.claude import policy
+from llm_gateway.claude import policy, showing, sources
 from llm_gateway.errors import FileRefusedError, GatewayError
 from llm_gateway.files import discover
 from llm_gateway.files.guard import Guard
@@ -90,3 +91,34 @@ def test_windows_policy_counts_under_wsl_where_it_is_inherited(world, file, regi
     world.program("reg", f"import json, sys\nvalue = {registry}.get(sys.argv[2][:4]) or sys.exit(1)\n{answer}")
     (world.bin / "reg").replace(world.write("c/Windows/System32/reg.exe", ""))
     assert is_denied(world.work) == applies
+
+
+def test_settings_given_on_claude_codes_command_line_apply(world, monkeypatch):
+    world.write("deny.json", json.dumps(DENY))
+    for words in (["--settings", "deny.json"], [f"--settings={json.dumps(DENY)}"]):
+        command = [sys.executable, "-c", "print(flush=True); input()", *words]
+        with subprocess.Popen(command, cwd=world.work, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as claude:
+            claude.stdout.readline()
+            monkeypatch.setenv("CLAUDE_PID", str(claude.pid))
+            assert is_denied(world.work)
+            claude.communicate(b"\n")
+
+
+def test_the_nearest_setting_of_the_output_size_counts(world):
+    for folder, size in ((world.home, 9_000), (world.work, 200_000)):
+        (folder / ".claude").mkdir(exist_ok=True)
+        (folder / ".claude/settings.json").write_text(json.dumps({"bashOutputMaxChars": size}))
+    assert showing.limits(sources.load([world.work])).inline == 128_000
+    assert showing.limits(sources.load([world.project])).inline == 9_000
+
+
+@pytest.mark.parametrize("block", [sources.BLOCKS_READS, sources.BLOCKS_WRITES])
+def test_a_block_outside_the_working_directories_holds_for_our_own_roots_and_the_terminal(world, block):
+    permissions = {block: True, "additionalDirectories": ["../added"]}
+    world.write("app/.claude/settings.json", json.dumps({"permissions": permissions}))
+    app = world.work / "app"
+    for guard in (Guard(app, (world.work,), (app,)), Guard(app, projects=(app,))):
+        use = guard.output if block == sources.BLOCKS_WRITES else lambda name, g=guard: g.readable(g.locate(name))
+        assert use("a.txt") and use("../added/a.txt")  # noqa: PT018
+        with pytest.raises(FileRefusedError, match=block):
+            use("../other/a.txt")

@@ -5,7 +5,7 @@ import pytest
 from llm_gateway.evidence.failures.rules import Sign
 from llm_gateway.evidence.failures.signs import Examiner, sign_of
 from llm_gateway.evidence.failures.tools import RULES
-from tests.gateway.evidence.test_digest import shown
+from tests.gateway.digest.test_selection import shown
 from tests.gateway.evidence.test_failures import QUIET, evidence
 
 EXAMPLES = [pytest.param(rule, id=f"{tool}: {rule.example}") for tool, rules in RULES.items() for rule in rules]

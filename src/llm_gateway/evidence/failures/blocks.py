@@ -1,6 +1,7 @@
 """The lines that belong with a line: its stack trace, its assertion, its code frame, its body."""
 
 import re
+from collections.abc import Sequence
 from itertools import chain, islice, takewhile
 
 from ..corpus import Corpus, Line
@@ -24,6 +25,7 @@ DETAIL = re.compile(r"symbol *: .*|expected .*, found .*")
 """What javac and rustc say below a message that is the same for many different faults."""
 DETAIL_LINES = 8
 _LOCATION = re.compile(r"\s*+(?:at |(?:[A-Z]:)?[\w./\\@-]++:\d+(?: \+0x\w+)?$)")
+_NOTE = re.compile(r"\S+\d: note: ")
 _TRACEBACK = "Traceback (most recent call last)"
 _CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
 _MOST_GAP = 3
@@ -45,12 +47,12 @@ def has_passed(line: Line) -> bool:
     return sign_of(line.text) is Sign.PASSED
 
 
-def of_failure(corpus: Corpus, line: Line) -> list[Line]:
-    """Most telling first: the line itself, then outwards."""
+def of_failure(corpus: Corpus, line: Line, wrapped: Sequence[Line] = ()) -> list[Line]:
+    """Most telling first: the line itself, then outwards. `wrapped` is the rest of its message, where that is known."""
     above = (
         _python_frames(corpus, line) or _pytest_lead(corpus, line) or _effects(corpus, line) or _heading(corpus, line)
     )
-    below = _continuation(corpus, line)
+    below = [*wrapped, *_continuation(corpus, wrapped[-1] if wrapped else line)]
     if _TRACEBACK in line.text:  # Python puts the exception last, and the frame that raised it just before.
         end = next(corpus.after(below[-1] if below else line, 1), None)
         return [*([end] if end and end.text else []), *reversed(below), line, *_chain(corpus, line)]
@@ -88,6 +90,7 @@ def _continuation(corpus: Corpus, line: Line) -> list[Line]:
         is_announced = not lines and not gap and line.text.endswith(":")
         if (
             _LOCATION.match(each.text)
+            or _NOTE.match(each.text)
             or (FRAME.match(each.text) and wording.place(each.text))
             or shares_label(line.text, each.text)
             or (not gap and (indent(each.text) > depth or FRAME.match(each.text) or is_announced))

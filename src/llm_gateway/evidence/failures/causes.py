@@ -49,6 +49,7 @@ class Failure:
     """Of the line that names the test, or of the error."""
     symptom: Symptom
     body: range = range(0)
+    """A test's report, or the rest of a message that wraps."""
     report: Report | None = None
 
 
@@ -184,8 +185,12 @@ class Census:
     def _add_line(self, file: File, failure: Failure, line: str, setting: Setting) -> None:
         sign, said = failure.symptom.sign, line[:_LONGEST_MESSAGE]
         if setting is not Setting.INSIDE and sign in _HAS_A_BLOCK:
-            block = self._extents.block(file, failure.position, line)
-            self._inside_until = failure.position + 1 + len(block)
+            rest = self._extents.wrapped(file, failure.position, line) if sign in LOCATED else []
+            block = self._extents.block(file, failure.position + len(rest), line)
+            self._inside_until = failure.position + 1 + len(rest) + len(block)
+            if rest:
+                failure = replace(failure, body=range(failure.position + 1, failure.position + 1 + len(rest)))
+                said = " ".join([said, *rest])
             if "Traceback (" in line and block and self._inside_until < file.end:
                 self._add_exception(file, replace(failure, position=self._inside_until), block, setting)
                 return

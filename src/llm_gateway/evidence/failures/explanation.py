@@ -15,17 +15,14 @@ from .causes import Cause, Census, Failure, Setting, name_of, short_name
 from .outliers import outliers
 from .rules import Sign
 from .steps import Steps
-from .tools import ANY_TOOL, RULES
 
 _MOST_CAUSES = 150
-_MOST_OF_A_KIND = 60
 _TRACED = 30
 _TRACED_OF_A_KIND = 2
 _VARIANTS = 2
 _OUTLIERS = 3
 _MOST_MENTIONS, _MENTION_PAGES = 8, 12
 _NAME = re.compile(r"(?<![\w/-])(?=[^\W_]*(?:_|[a-z][A-Z]))\w{6,}+(?:/\w+)*+(?!\.\w|::)")
-_FILE = re.compile(r"\.[a-z]{1,3}$")
 _ENDINGS = frozenset({Sign.SUMMARY, Sign.TALLY, Sign.EXIT, Sign.MENTION})  # Of these the last says the most.
 _DEFINITE = frozenset({Sign.TEST, Sign.FINDING, Sign.DIAGNOSTIC})
 _COMPARING = frozenset({Sign.TEST, Sign.ASSERTION, Sign.ERROR})
@@ -46,18 +43,17 @@ class Suspect(NamedTuple):
 
 
 class Explanation:
-    def __init__(self, corpus: Corpus, census: Census) -> None:
-        self._corpus, self._census = corpus, census
+    def __init__(self, corpus: Corpus, census: Census, *, with_traces: bool = True) -> None:
+        self._corpus, self._census, self._with_traces = corpus, census, with_traces
         self.steps = Steps(corpus, census.causes)
         self._has_reports = any(cause.sign is Sign.TEST and cause.is_told for cause in census.causes)
         self.suspects = [self._suspect(cause) for cause in census.causes]
         self._listings = {(file, short_name(name)): entry for (file, name), entry in census.listings.items()}
         self.anchors: dict[Exhibit, Suspect] = {}
         """The exhibit that states each cause."""
-        self.padding: set[Exhibit] = set()
 
     def exhibits(self) -> Iterator[Exhibit]:
-        yield from self.of_causes()
+        yield from self._of_causes()
         yield from self.steps.lead_up()
         for anchor, suspect in list(self.anchors.items())[:_TRACED]:
             if suspect.failure.report and (entry := self._listing(suspect.failure)):
@@ -68,7 +64,7 @@ class Explanation:
             bearing = self.steps.bearing(file, entry.position, is_verdict=True)
             yield Exhibit([self._corpus.line(entry.position)], SIGNS[Sign.TEST] * bearing, is_lead_up=True)
 
-    def of_causes(self) -> Iterator[Exhibit]:
+    def _of_causes(self) -> Iterator[Exhibit]:
         traced: Counter[tuple[Sign, str]] = Counter()
         for rank, suspect in enumerate(self._shortlist()):
             exhibits = self._of_test(suspect) if suspect.failure.report else self._of_line(suspect)
@@ -77,15 +73,6 @@ class Explanation:
             traced[kind := (suspect.cause.sign, suspect.cause.kind)] += 1
             if rank < _TRACED and (traced[kind] <= _TRACED_OF_A_KIND or suspect.is_definite):
                 yield from exhibits
-
-    def is_complete(self) -> bool:
-        """A tool that we know has said what is wrong, with every test that failed."""
-        if self.steps.are_marked:  # A CI log has other steps, and what matters may be in any of them.
-            return False
-        untold = (cause.failures[0] for cause in self._census.causes if not cause.is_told)
-        names = (name_of(each.symptom, self._corpus.line(each.position).text, ()) for each in untold)
-        is_known = any(each.is_definite and each.failure.symptom.rule not in RULES[ANY_TOOL] for each in self.suspects)
-        return is_known and all(map(_FILE.search, names))  # Some runners also list the files of the failed tests.
 
     def accounted_for(self) -> set[int]:
         """The positions of the failures that another stands for."""
@@ -124,7 +111,7 @@ class Explanation:
             if len(near) > _VARIANTS:
                 best = max(each.score for each in suspects)
                 suspects[near[0]] = suspects[near[0]]._replace(score=best * Weight.FIRST_OF_A_CASCADE)
-            for rank, suspect in enumerate(sorted(suspects, key=lambda each: -each.score)[:_MOST_OF_A_KIND]):
+            for rank, suspect in enumerate(sorted(suspects, key=lambda each: -each.score)[:_MOST_CAUSES]):
                 worth.append((suspect.score / (1 + Weight.SAME_FAMILY * rank), suspect))
         return [suspect for _, suspect in sorted(worth, key=lambda each: -each[0])[:_MOST_CAUSES]]
 
@@ -136,7 +123,7 @@ class Explanation:
     def _of_test(self, suspect: Suspect) -> Iterator[Exhibit]:
         failure = suspect.failure
         yield (anchor := self._anchor(suspect, [*self.message(failure), *self._marks(failure)]))
-        yield from self._trace(anchor, list(map(self._corpus.line, failure.body)))
+        yield from self._trace(anchor, self.extent(failure))
         for other in self._outliers(suspect):
             lines = list(dict.fromkeys([*self._marks(other), *self.message(other)]))
             yield Exhibit(lines, anchor.score * Weight.BLOCK, follows=anchor, is_lead_up=True)
@@ -181,7 +168,15 @@ class Explanation:
                     yield other, new
 
     def message(self, failure: Failure) -> list[Line]:
-        return [self._corpus.line(failure.body[index]) for index in failure.report.message] if failure.report else []
+        """Of a test's report, or the rest of one that wraps."""
+        indices = failure.report.message if failure.report else range(len(failure.body))
+        return [self._corpus.line(failure.body[index]) for index in indices]
+
+    def extent(self, failure: Failure) -> list[Line]:
+        """All the lines that belong to it."""
+        if failure.report:
+            return list(map(self._corpus.line, failure.body))
+        return blocks.of_failure(self._corpus, self._corpus.line(failure.position), self.message(failure))
 
     def _of_line(self, suspect: Suspect) -> Iterator[Exhibit]:
         line, sign = self._corpus.line(suspect.failure.position), suspect.cause.sign
@@ -189,11 +184,12 @@ class Explanation:
         if SIGNS[sign] < Weight.TELLING or suspect.cause.setting is Setting.INSIDE:
             yield self._anchor(suspect, [line], focus)
             return
-        block = blocks.of_failure(self._corpus, line)
+        block = self.extent(suspect.failure)
         has_place = not suspect.is_definite or wording.place(line.text)
         details = [each for each in block[1 : 1 + blocks.DETAIL_LINES] if blocks.DETAIL.search(each.text)]
         own = [] if suspect.bearing <= Weight.AMONG_PASSED_TESTS else blocks.own_place(self._corpus, line, block)
-        yield (anchor := self._anchor(suspect, [*block[: 1 if has_place else 2], *details[:1], *own], focus))
+        said = [*block[: 1 if has_place else 2], *self.message(suspect.failure), *details[:1]]
+        yield (anchor := self._anchor(suspect, [*said, *own], focus))
         yield from self._trace(anchor, block)
         for other in self._outliers(suspect) if sign in _COMPARING and not anchor.is_aside else ():
             lines = [self._corpus.line(other.position)]
@@ -211,7 +207,7 @@ class Explanation:
         for line in mentions if len(mentions) <= _MOST_MENTIONS else ():
             if line != verdict and (block := blocks.of_failure(self._corpus, line))[1:]:
                 yield (anchor := Exhibit([line], score, "output"))
-                yield from self._trace(anchor, block)
+                yield from grown(anchor, traces.split(block, line).telling[1:])
 
     def _mentions(self, near: Line, name: str) -> Iterator[Line]:
         corpus, whole_word = self._corpus, re.compile(rf"{re.escape(name)}\b")
@@ -223,9 +219,10 @@ class Explanation:
                     yield corpus.line(page.start + offset)
 
     def _trace(self, anchor: Exhibit, lines: list[Line]) -> Iterator[Exhibit]:
+        if not self._with_traces:
+            return
         telling, padding = traces.split(lines, anchor.lines[0])
         exhibits = list(grown(anchor, [line for line in telling if line not in anchor.lines]))
         yield from exhibits[:1] if anchor.is_aside else exhibits
         if padding and not anchor.is_aside:
-            self.padding.add(rest := Exhibit(padding, anchor.score * Weight.PADDING, follows=anchor, is_block=True))
-            yield rest
+            yield Exhibit(padding, anchor.score * Weight.PADDING, follows=anchor, is_block=True)

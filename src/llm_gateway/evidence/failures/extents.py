@@ -6,12 +6,14 @@ from functools import lru_cache
 from itertools import takewhile
 
 from ..corpus import Corpus, File
+from . import wording
 from .blocks import FRAME, indent, shares_label
 from .rules import CLOSING, LOCATED, VERDICTS, Layout, Sign, SignRule
 from .signs import Examiner, Symptom
 
 _LONGEST_REPORT = 1500
 _LONGEST_BLOCK = 120
+_LONGEST_WRAP = 8
 _EARLIER_PAGES = 8
 _SECTION_END = re.compile(r"={5,} .* ={5,}$|##\[|failures:$|\[(?:INFO|ERROR)\]|-{6}$|Ran \d+ test|⎯+\[|\s+Start +\d+: ")
 _STARTING = re.compile(r"(?:=== (?:RUN|NAME|CONT|PAUSE)|\[ RUN +\]) +([^\s,]+)|Test [Cc]ase '(.*)' started")
@@ -96,6 +98,17 @@ class Extents:
                 is_start = not text.startswith(("=== NAME", "=== CONT", "=== PAUSE"))
                 starts.setdefault(found[1] or found[2], []).append((position, is_start))
         return starts
+
+    def wrapped(self, file: File, position: int, line: str) -> list[str]:
+        """The rest of a compiler's message that goes on below it, up to the indented line of source."""
+        rest: list[str] = []
+        for text, symptom in self.lines(file, position + 1, _LONGEST_WRAP + 1):
+            if indent(text) > indent(line):
+                return rest
+            if not text or wording.place(text) or (symptom and symptom.sign in LOCATED | VERDICTS | CLOSING):
+                break
+            rest.append(text)
+        return []
 
     def block(self, file: File, position: int, line: str) -> list[str]:
         """The lines below an error that plainly go on with it."""

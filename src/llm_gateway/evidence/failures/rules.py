@@ -14,7 +14,6 @@ class Sign(Enum):
     """The CI system's word that a step has failed."""
     TEST = auto()
     """A test has failed."""
-    PASSED = auto()
     HARMLESS = auto()
     """It speaks of errors that have not happened."""
     FINDING = auto()
@@ -23,6 +22,8 @@ class Sign(Enum):
     SUMMARY = auto()
     FATAL = auto()
     ERROR = auto()
+    PASSED = auto()
+    """A test has passed. Only as known noise does such a line come before the signs above."""
     ASSERTION = auto()
     EXIT = auto()
     DIAGNOSTIC = auto()

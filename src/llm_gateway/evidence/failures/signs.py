@@ -2,10 +2,13 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
+from . import noise
+from .noise import Noise
 from .rules import Sign, SignRule
 from .tools import RULES
 
@@ -13,6 +16,8 @@ _EXAMINED = 4000
 """Characters of a line. The corpus has cut any longer one into fragments."""
 
 _RULES = sorted(chain.from_iterable(RULES.values()), key=lambda rule: rule.sign.value)
+_PASSED, _PROGRESS = SignRule(Sign.PASSED, "«»", ""), SignRule(Sign.HARMLESS, "«»", "")
+_OF_NOISE = {Noise.TEST: _PASSED, Noise.SUITE: _PASSED, Noise.PROGRESS: _PROGRESS, Noise.START: _PROGRESS}
 _NONE_OF_THEM = re.compile(
     r"\b(?:0|no|zero|without) (?:\w+ )?(?:errors?|failed|failures?|failing|problems?|vulnerabilities)\b"
     r"|\b(?:errors?|failed|failures?|fail)\W{1,3}(?:0|null|none|nil|false)\b",
@@ -45,10 +50,10 @@ class Examiner:
         lines = text.encode(errors="replace").translate(_ZERO_OR_ONE).decode().split("\n")
         new = [line for line in set(lines) if line not in known]
         self._chars += sum(map(len, new)) + _CHARS_FOR_AN_ENTRY * len(new)
-        known.update(dict.fromkeys(new))
-        for index, ranks in _suspects(new).items():
-            if (symptom := _first_match(new[index], ranks)) and symptom.sign is not Sign.HARMLESS:
-                known[new[index]] = symptom
+        suspects = _suspects(new)
+        for index, line in enumerate(new):
+            symptom = _first_match(line, suspects.get(index, ()))
+            known[line] = symptom if symptom and symptom.sign is not Sign.HARMLESS else None
         return {index: symptom for index, symptom in enumerate(map(known.get, lines)) if symptom}
 
 
@@ -87,7 +92,9 @@ def _suspects(lines: list[str]) -> dict[int, set[int]]:
     return suspects
 
 
-def _first_match(line: str, ranks: set[int]) -> Symptom | None:
+def _first_match(line: str, ranks: Iterable[int]) -> Symptom | None:
+    if kind := noise.looks_like(line):
+        return Symptom(_OF_NOISE[kind], _OF_NOISE[kind].sign, 0)
     line = line[:_EXAMINED].rstrip()
     for rank in sorted(ranks):
         rule = _RULES[rank]

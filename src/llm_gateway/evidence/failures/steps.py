@@ -25,7 +25,7 @@ _STEP_PAGES = 100
 _MOST_UNMARKED_LOGS = 3
 _LISTED = frozenset({Sign.TEST, Sign.FINDING, Sign.DIAGNOSTIC, Sign.WARNING})
 _STEP = re.compile(r"\n(?:##\[group\]Run |##\[section\]Starting|Step \d+/\d+ :)")
-_COMMAND = re.compile(r"\n[$+] [\w./]")
+_COMMAND = re.compile(r"\n(?:\$|\++) [\w./]")
 _STEP_DETAIL = re.compile(r"shell: |env:|with:|##\[")
 
 
@@ -61,7 +61,7 @@ class Steps:
                 yield Exhibit([line], weight * Weight.LAST_WORDS * Weight.FURTHER**distance, is_lead_up=True)
             if start:
                 yield from self._script(start, weight)
-            elif self.are_marked and (command := self._last_before(end, _COMMAND)):
+            elif command := self._last_before(end, _COMMAND):
                 yield Exhibit([command], weight * Weight.COMMAND, is_lead_up=True)
 
     def last_words(self, end: int) -> Iterator[Line]:

@@ -1,4 +1,7 @@
-"""The signs of failure, by the tool that prints them. Of two rules for one sign, the earlier counts."""
+"""The signs of failure, by the tool that prints them. Of two rules for one sign, the earlier counts.
+
+Passed tests and progress are in `noise`.
+"""
 
 from .rules import Layout, Sign, SignRule
 
@@ -17,8 +20,6 @@ CLEAN_UP = SignRule(
     "Running after_script",
 )
 """GitLab and Jenkins give the exit code only after their clean-up, which begins so."""
-
-ANY_TOOL = "any program"
 
 RULES = {
     "GitHub Actions and Azure Pipelines": (
@@ -47,14 +48,16 @@ RULES = {
             TEST, r"^(?P<name>(?>\S+?::)\S.*?)« FAILED| ERROR»(?: +\[.*)?$", "a.py::test_b FAILED  [ 5%]", ELSEWHERE
         ),
         SignRule(TEST, r"^\[gw\d+\] \[.{4}\] «FAILED |ERROR »(?P<name>.+)", "[gw0] [  5%] FAILED a.py::b", ELSEWHERE),
-        SignRule(PASSED, r"\b«PASSED»\b(?! +\])", "a.py::test_error PASSED"),
-        SignRule(HARMLESS, r"\b«SKIPPED|XFAIL»\b", "a.py::test_b XFAIL (cannot connect)"),
-        SignRule(HARMLESS, r"^\s*[\d.]+«s call|s setup|s teardown»", "0.51s call     a.py::test_b[error]"),
+        SignRule(
+            HARMLESS,
+            r"^(?:\S+::\S.* |\[gw\d+\] \[.{4}\] |(?=\w+ (?:\[\d+\] |\S+::)))«SKIPPED|XFAIL»\b",
+            "a.py::test_b XFAIL (cannot connect)",
+        ),
+        SignRule(HARMLESS, r"^\s*[\d.]+«s call|s setup|s teardown» +\S+::", "0.51s call     a.py::test_b[error]"),
         SignRule(ERROR, r"^«E   »", "E       assert 1 == 2"),
     ),
     "Python, unittest and pip": (
         SignRule(TEST, r"^«ERROR: |FAIL: »(?P<name>\w+ \(\w+\..*)", "FAIL: test_a (tests.Cart.test_a)", SECTION),
-        SignRule(HARMLESS, r"^\W*+«Collecting|Downloading|Downloaded»\b", "Collecting error-prone"),
         SignRule(WARNING, r"(?:^|: )\w+«Warning: »", "a.py:3: DeprecationWarning: use b"),
         SignRule(WARNING, r"^«DEPRECATION: »", "DEPRECATION: setup.py install is going away"),
         SignRule(ERROR, r"«Traceback \(most»", "Traceback (most recent call last):"),
@@ -73,14 +76,10 @@ RULES = {
         SignRule(SUMMARY, r"^«✖ »(?:failing tests|\d+ problem)", "✖ 3 problems (3 errors, 0 warnings)"),
         SignRule(TEST, rf"^\s+«× »(?P<name>[^.]+?|(?>.*? > ).*?){_TIME}", "   × cart > adds 3ms", ELSEWHERE),
         SignRule(TEST, rf"^\s*«✗|✘|✕|✖|❌|⨯»\s*(?!failing tests|\d+ problem)(?P<name>\w.*?){_TIME}", "✖ adds (1.5ms)"),
-        SignRule(PASSED, r"^\s*+«✓|✔|√»", "  ✓ reports an error"),
         SignRule(SUMMARY, r"^[#ℹ] «fail »[1-9]", "# fail 2"),
         SignRule(TALLY, r"^[#ℹ] «pass |tests »\d+$", "# pass 20"),
     ),
-    "TAP": (
-        SignRule(TEST, r"^\s*«not ok»\b[ \d-]*(?P<name>.*)", "not ok 3 - adds an item"),
-        SignRule(HARMLESS, r"^\W*+«Subtest»\b", "# Subtest: reports an error"),
-    ),
+    "TAP": (SignRule(TEST, r"^\s*«not ok»\b[ \d-]*(?P<name>.*)", "not ok 3 - adds an item"),),
     "npm, tsc and ESLint": (
         SignRule(FINDING, r"^\s+\d+:\d+ +«error » ", "  88:5  error  Unexpected any  no-explicit-any"),
         SignRule(WARNING, r"^\s+\d+:\d+ +«warning » ", "  3:1  warning  Unexpected console  no-console"),
@@ -91,15 +90,14 @@ RULES = {
     ),
     "Go": (
         SignRule(TEST, r"^\s*«--- FAIL: »(?P<name>\S+)", "--- FAIL: TestCart (0.00s)", EARLIER),
-        SignRule(HARMLESS, r"^\W*+«RUN |CONT |PAUSE |SKIP»", "=== RUN   TestCart/error"),
+        SignRule(HARMLESS, r"^ *«--- SKIP: »\S+ \(", "--- SKIP: TestCart/error (0.00s)"),
         SignRule(SUMMARY, r"^«FAIL»(?:\t|$)", "FAIL\tacme.io/cart\t0.01s"),
         SignRule(FATAL, r"(?i)\b«panic:|data race»", "WARNING: DATA RACE"),
     ),
     "Cargo": (
         SignRule(TEST, r"^---- (?P<name>.+)« stdout ----»$", "---- cart::adds stdout ----", SECTION),
         SignRule(TEST, r"^\s*test (?P<name>.+) \.\.\.« FAILED»$", "test cart::adds ... FAILED", ELSEWHERE),
-        SignRule(HARMLESS, r"^\W*+«Compiling»\b", "   Compiling quick-error v2.0.1"),
-        SignRule(HARMLESS, r"\.\.\.« ignored»$", "test reports error ... ignored"),
+        SignRule(HARMLESS, r"^test \S+ \.\.\.« ignored»", "test cart::adds ... ignored, cannot connect"),
         SignRule(SUMMARY, r"(?i)«test result: failed»", "test result: FAILED. 3 passed; 1 failed"),
         SignRule(SUMMARY, r"^error: «could not compile|aborting due to|test failed»", "error: could not compile `a`"),
         SignRule(FATAL, r"«panicked at»", "thread 'main' panicked at src/lib.rs:7:3:"),
@@ -111,7 +109,7 @@ RULES = {
             FINDING, r"«undefined reference|multiple definition of»", "a.c:(.text+0x5): undefined reference to `f'"
         ),
         SignRule(FINDING, r"^«e: »\S+:\d", "e: file:///src/Cart.kt:3:9 Unresolved reference: total"),
-        SignRule(HARMLESS, r"\d«: note: »", "a.c:1:5: note: expected 'int' but argument is of type 'char *'"),
+        SignRule(HARMLESS, r"^\S+\d«: note: »", "a.c:1:5: note: expected 'int' but argument is of type 'char *'"),
         SignRule(WARNING, r": «warning»(?: [A-Z]+\d+)?: ", "a.c:2:7: warning: unused variable 'n'"),
         SignRule(FATAL, r"«terminate called|terminating due to»", "terminate called after throwing an instance of 'E'"),
         SignRule(FATAL, r"(?i)«sanitizer:»", "==7==ERROR: AddressSanitizer: heap-use-after-free"),
@@ -132,7 +130,6 @@ RULES = {
             TEST, r"^«\[ERROR\]   »(?P<name>[A-Z][\w$]*\.\w[^\s:]*)\S* (?P<said>.*)", "[ERROR]   T.b:9 no", ELSEWHERE
         ),
         SignRule(TEST, r"^(?P<name>\w(?>.*? > ).*)« FAILED»$", "CartTest > adds() FAILED"),
-        SignRule(PASSED, r"«Failures: \d, Errors: \d»(?<=0, Errors: 0)", "Tests run: 4, Failures: 0, Errors: 0"),
         SignRule(
             HARMLESS, r"^\[ERROR\] «To see the full|Re-run Maven|For more inf|\[Help |-> \[Help»", "[ERROR] [Help 1]"
         ),
@@ -147,7 +144,6 @@ RULES = {
     "dotnet test and XCTest": (
         SignRule(TEST, r"^\s*«Failed »(?P<name>\S.*) \[[^]]*s\]$", "  Failed Cart.Adds [14 ms]", SECTION),
         SignRule(TEST, r"^Test [Cc]ase '(?P<name>.*)«' failed»", "Test Case 'Cart.adds' failed (0.1 seconds)", EARLIER),
-        SignRule(PASSED, r"«' passed \(»", "Test Case 'Cart.error' passed (0.1 seconds)"),
     ),
     "RSpec, Minitest, PHPUnit and ExUnit": (
         SignRule(TEST, r"^«rspec \./»\S+ (?:# )?(?P<name>.*)", "rspec ./a_spec.rb:5 # Cart adds", ELSEWHERE),
@@ -163,7 +159,7 @@ RULES = {
         SignRule(ERROR, r"(?i)^«│ high|│ critical»\b", "│ high │ Prototype pollution │"),
     ),
     "shells and the kernel": (
-        SignRule(HARMLESS, r"^\s*«echo |printf |if |elif |set |trap |\$ »", 'echo "error: no file"'),
+        SignRule(HARMLESS, r"""^\s*(?:[$+]+ )?«echo |printf |if |elif |set |trap »["'[-]""", 'echo "error: no file"'),
         SignRule(FATAL, r"(?i)«segmentation fault|core dumped|illegal instruction|bus error»", "Illegal instruction"),
         SignRule(FATAL, r"\b«SIGSEGV|SIGABRT|SIGKILL|SIGBUS|SIGILL|SIGFPE»\b", "worker 3 ended on SIGKILL"),
         SignRule(FATAL, r"(?i)«out of memory|no space left|oomkilled»", "write: No space left on device"),
@@ -171,7 +167,7 @@ RULES = {
         SignRule(EXIT, r"(?i)\b«exit»(?:ed|ing)?(?: with)?(?: exit)? (?:code|status)\W{0,3}[1-9]", "exit status 2"),
         SignRule(EXIT, r"«non-zero exit|non-zero code|non-zero status»", "returned a non-zero code: 1"),
     ),
-    ANY_TOOL: (
+    "any program": (
         SignRule(TEST, r"^\W*«FAIL»(?:ED)?\W* (?P<name>\w\S*): (?P<said>\S.*)", "FAILED adds: got 3, not 4"),
         SignRule(TEST, r"^\W*«FAIL»(?:ED)?\b(?!\t| \(\w+=)[\W\d]*(?:[\d.]+s\] )?(?P<name>\w.*)", "FAIL: adds an item"),
         SignRule(SUMMARY, r"(?i)\bfollowing (?:\w+ ){1,2}«failed»:?$", "The following tests FAILED:"),
@@ -180,8 +176,6 @@ RULES = {
             r"^\W*+(?!BUILD |The following )(?P<name>.*?\w\)?)\W+«FAIL»(?:ED)?(?:\W*$|\]| +\[| in \d)",
             "//cart:test   FAILED in 0.3s",
         ),
-        SignRule(PASSED, r"^\W{0,12}«ok|OK|PASS|Passed»\b(?!: +\d)", "ok 4 - reports an error"),
-        SignRule(PASSED, r"\.\.\. *«ok|Passed»(?:$| +\d)", "test reports_error ... ok"),
         SignRule(WARNING, r"(?i)^\W*+«warn»(?:ing)?\b(?!: DATA RACE|: \w+Sanitizer)", "warning: unused import"),
         SignRule(WARNING, r"\b«WARN»(?:ING)?\b(?!: DATA RACE|: \w+Sanitizer)", "app WARN the cache is cold"),
         SignRule(
@@ -203,6 +197,8 @@ RULES = {
         SignRule(ERROR, r"«level»\W{1,4}(?:error|fatal)", '{"level":"error","msg":"no route"}'),
         SignRule(ERROR, r"«错误|エラー|오류»", "错误:找不到文件"),
         SignRule(ERROR, r"(?i)«fehler|erreur|ошибка» ?:", "Fehler: Datei fehlt"),
+        SignRule(PASSED, r"^\W{0,12}«ok|OK|PASS|Passed»\b(?!: +\d)", "PASS: reports an error"),
+        SignRule(PASSED, r"\.\.\. *«ok|Passed»(?:$| +\d)", "reports an error ... ok"),
         SignRule(
             ASSERTION, r"(?i)^\s*«expected|received|actual|assert»(?:ion)?\b(?! =|[.\[(]| \d+ of )", "Expected: 33.34"
         ),

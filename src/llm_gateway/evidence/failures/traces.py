@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..corpus import Line
@@ -11,9 +11,8 @@ from .reports import CAPTURED
 from .rules import Sign
 from .signs import sign_of
 
-_MOST_LINES = 22
+MOST_LINES = 22
 _MOST_FROM_ONE_PLACE = 3
-_CAPTURED_LINES = 4
 _DECORATION = re.compile(r"[\W_]*$|\s*(?:duration_ms|failureType|type): |note: (?:Some details|run with `RUST)")
 _POINTER = re.compile(r"\s*\|?\s*[~^]+$")
 _MARKED_CODE = re.compile(r"\s*> ?\s*\d+ ?\|")
@@ -29,18 +28,22 @@ class Trace(NamedTuple):
 
 def split(lines: Sequence[Line], centre: Line) -> Trace:
     """Of too many telling lines, those nearest to `centre` are kept. Both lists keep the order of `lines`."""
+    kept = list(without_recursion(without_padding(lines)))
+    kept.sort(key=lambda line: (not sign_of(line.text), abs(line.position - centre.position)))
+    telling = set(kept[:MOST_LINES])
+    rest = [line for line in lines if line not in telling and line.text]
+    return Trace([line for line in lines if line in telling], rest[: 2 * MOST_LINES])
+
+
+def without_padding(lines: Sequence[Line]) -> list[Line]:
+    """In the order of the output."""
     in_order = sorted((line for line in lines if line.text), key=lambda line: line.position)
     texts = [line.text for line in in_order]
     is_pytest = any(text.startswith("E  ") for text in texts)
-    kept = [in_order[index] for index in (_of_pytest(texts) if is_pytest else _of_any_tool(texts))]
-    kept = list(_without_repeats(kept))
-    kept.sort(key=lambda line: (not sign_of(line.text), abs(line.position - centre.position)))
-    telling = set(kept[:_MOST_LINES])
-    rest = [line for line in lines if line not in telling and line.text]
-    return Trace([line for line in lines if line in telling], rest[: 2 * _MOST_LINES])
+    return [in_order[index] for index in (_of_pytest(texts) if is_pytest else _of_any_tool(texts))]
 
 
-def _without_repeats(lines: list[Line]) -> Iterator[Line]:
+def without_recursion(lines: Iterable[Line]) -> Iterator[Line]:
     """A loop or a recursion says the same from one place again and again."""
     times: Counter[str] = Counter()
     for line in lines:
@@ -51,8 +54,9 @@ def _without_repeats(lines: list[Line]) -> Iterator[Line]:
 
 def _of_any_tool(texts: list[str]) -> list[int]:
     has_marked_code = any(map(_MARKED_CODE.match, texts))
-    dropped = set()
+    dropped, is_in_library = set(), False
     for index, text in enumerate(texts):
+        is_in_library = wording.is_library(text) or (is_in_library and bool(_CODE.match(text)))
         if wording.is_library(text) and sign_of(text) in (None, Sign.MENTION, Sign.HARMLESS):
             dropped.add(index)
             # Some tools give each frame two lines.
@@ -60,7 +64,7 @@ def _of_any_tool(texts: list[str]) -> list[int]:
                 dropped.add(index - 1)
             if text.lstrip().startswith('File "') and index + 1 < len(texts) and texts[index + 1].startswith("    "):
                 dropped.add(index + 1)
-        elif has_marked_code and _CODE.match(text):
+        elif _CODE.match(text) and (has_marked_code or is_in_library):
             dropped.add(index)
         elif _DECORATION.match(text):
             dropped.update([] if _POINTER.match(text) and index - 1 not in dropped else [index])
@@ -77,6 +81,4 @@ def _of_pytest(texts: list[str]) -> list[int]:
         is_statement = index - 1 in kept[-1:] and ": in " in before and text[0] == " "
         if is_place or is_statement or text.startswith(("E ", ">")) or (_ARGUMENT.match(text) and len(text) < 100):
             kept.append(index)
-    printed = [index for index in range(end, len(texts)) if not CAPTURED.match(texts[index])]
-    printed.sort(key=lambda index: (not sign_of(texts[index]), -index))
-    return kept + list({texts[index]: index for index in printed}.values())[:_CAPTURED_LINES]
+    return kept + list(range(end, len(texts)))

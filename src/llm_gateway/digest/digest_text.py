@@ -1,20 +1,26 @@
 """The text of a digest: numbered lines in the order of the output, and notes in square brackets."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
-from .corpus import Line
-from .selection import Quote
+from ..evidence.corpus import Line
+from ..evidence.selection import Quote
 
 _CLOSING_CHARS = 70
 
 
-class Sheet:
+class DigestText:
     """Takes lines for as long as they fit."""
 
     def __init__(self, max_chars: int) -> None:
         self._quotes: dict[int, Quote] = {}
         self._notes: dict[int, str] = {}
-        self.room = max_chars - _CLOSING_CHARS
+        self._limit: float = max_chars - _CLOSING_CHARS
+        self.chars = 0
+
+    @property
+    def room(self) -> int:
+        return int(self._limit) - self.chars
 
     @property
     def shown(self) -> int:
@@ -24,15 +30,22 @@ class Sheet:
     def lines(self) -> set[Line]:
         return {quote.line for quote in self._quotes.values()}
 
-    def add(self, quotes: Sequence[Quote], note: str = "", above: int = 0) -> bool:
+    @contextmanager
+    def up_to(self, chars: float) -> Iterator[None]:
+        """Meanwhile it grows to no more than that."""
+        limit, self._limit = self._limit, min(self._limit, chars)
+        yield
+        self._limit = limit
+
+    def add(self, quotes: Iterable[Quote], note: str = "", above: int = 0) -> bool:
         """All of them, or none. The note stands above the line at that position, in place of any that it had."""
         new = {quote.line.position: quote for quote in quotes if quote.line.position not in self._quotes}
         chars = sum(len(_numbered(quote)) + 1 for quote in new.values())
         if note:
             chars += len(note) - len(self._notes[above]) if above in self._notes else len(note) + 1
-        if chars > self.room:
+        if chars > max(0, self.room):
             return False
-        self.room -= chars
+        self.chars += chars
         self._quotes |= new
         self._notes |= {above: note} if note else {}
         return True

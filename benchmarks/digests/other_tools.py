@@ -1,4 +1,4 @@
-"""Tools for the untuned figure. Only a set's first score is one, so a new figure needs new tools here."""
+"""Small projects for tools that have no signs of failure of their own in the gateway."""
 
 from collections.abc import Callable
 from pathlib import Path

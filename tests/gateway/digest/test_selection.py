@@ -1,4 +1,4 @@
-"""What a digest holds, whatever tool printed the output."""
+"""What a selection holds, whatever tool printed the output."""
 
 import io
 import itertools
@@ -12,8 +12,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from llm_gateway.evidence import output
-from llm_gateway.evidence.digest import digest
+from llm_gateway.digest import output
+from llm_gateway.digest.secrets import SecretMask
+from llm_gateway.digest.selection import Selector
 from tests.gateway.evidence.test_corpus import is_quoted
 from tests.gateway.evidence.test_failures import PASSING, QUIET, WORDS
 
@@ -22,8 +23,12 @@ NAMES = [f"{a}_{b}" for a, b in itertools.permutations(WORDS, 2)]
 TOKEN = "ghp_" + "Fake0Key" * 5
 
 
-def text_of(log, *, failed=True, room=ROOM):
-    return digest(io.BytesIO(log.encode()), failed=failed, max_chars=room).text
+def digest(file, *, failed, max_chars, seen=""):
+    return Selector(file, SecretMask(seen), max_chars).select(failed=failed, with_start=False)
+
+
+def text_of(log, *, failed=True, room=ROOM, seen=""):
+    return digest(io.BytesIO(log.encode()), failed=failed, max_chars=room, seen=seen).text
 
 
 def shown(log, **options):
@@ -119,7 +124,8 @@ def test_of_a_hundred_causes_the_rare_kind_is_shown_and_the_rest_are_counted(too
     text = text_of(run_of(tool, failures))
     assert "certificate has expired" in text
     stated = 1 + len(set(re.findall(r"(?m)^\d+: (?!FAILED|\[ERROR\]   ).*no column named (\w+)", text)))
-    assert text.endswith(f"[Not shown: {100 - stated} more causes of failure.]")
+    # A message that is shown only in part counts as not shown.
+    assert 0 <= int(re.search(r"\[Not shown: (\d+) more causes of failure.\]$", text)[1]) - (100 - stated) <= 3
     assert stated > 10
 
 
@@ -251,6 +257,70 @@ def test_the_assertion_that_breaks_the_pattern_of_its_lookalikes_is_shown(form, 
     assert any({str(odd(150)), "150"} <= set(re.findall(r"\d+", line)) for line in lines)
 
 
+DIFFS = {
+    "pytest": ("____ test_a ____\n>   assert a == b\nE   assert differs\n{}\ntest_a.py:3: AssertionError\n", "E     "),
+    "unittest": ("FAIL: test_a (t.A.test_a)\n----------\nAssertionError: differs\n{}\nRan 1 test in 1s\n", ""),
+    "jest": ("  ● a › b\n\n    expect(received).toEqual(expected)\n\n{}\n      at a.test.js:3:1\n", "    "),
+    "go": ("--- FAIL: TestA (0.00s)\n    a_test.go:3: mismatch (-want +got):\n{}", "        "),
+}
+
+
+def diff_of(tool, changed):
+    form, margin = DIFFS[tool]
+    rows = (
+        f"{margin}- row {n} old\n{margin}+ row {n} new\n" if n in changed else f"{margin}  row {n}\n"
+        for n in range(500)
+    )
+    return QUIET + form.format("".join(rows))
+
+
+@pytest.mark.parametrize("tool", DIFFS)
+@pytest.mark.parametrize("changed", [range(7, 500, 13), range(500)], ids=["some", "too many"])
+def test_a_diff_shows_its_changed_lines_first_and_both_sides_or_neither(tool, changed):
+    text = text_of(diff_of(tool, changed))
+    old, new = (list(map(int, re.findall(rf"row (\d+) {side}", text))) for side in ("old", "new"))
+    assert old == new
+    assert old == list(changed) or len(old) > 50
+
+
+def test_long_changed_lines_are_cut_around_their_difference():
+    old, new = (f"E     {mark} {'x' * 1500} {word} {'y' * 1500}\n" for mark, word in ("-a", "+b"))
+    text = text_of(QUIET + DIFFS["pytest"][0].format(old + new))
+    assert "x a y" in text
+    assert "x b y" in text
+
+
+def test_messages_that_wrap_are_whole_and_told_apart_by_their_ends():
+    form = 'shop/{0}/__init__.py:1: error: Argument 1 has incompatible type\n"{1}"; expected "int"\n    f(x)\n      ^\n'
+    text = text_of("".join(form.format(name, "bytes" if n == 70 else "str") for n, name in enumerate(NAMES)))
+    assert '"str"; expected "int"' in text
+    assert '"bytes"; expected "int"' in text
+    assert f"shop/{NAMES[1]}/__init__.py:1" in text
+
+
+def test_an_error_comes_with_its_notes_and_the_command_that_failed():
+    warnings = "".join(f"pay.c:{n}:1: warning: unused variable\n" for n in range(1, 60))
+    error = (
+        "pay.c:70:3: error: too few arguments\n   70 | pay();\npay.h:4:6: note: declared here\n    4 | void pay(int);\n"
+    )
+    text = text_of(f"{QUIET}cc -DLEGACY -c pay.c\n{warnings}{error}{QUIET}")
+    assert all(line in text for line in (*error.splitlines(), "cc -DLEGACY -c pay.c"))
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["FATAL: gate not PASSED", "ERROR: backup SKIPPED", "Downloading keys: ERROR 403", "OK so far, then FATAL: no disk",
+     "set aside: ERROR in row 4", "Compiling views: error: no table", "Downloading the model failed"],
+)  # fmt: skip
+def test_a_harmless_word_does_not_hide_a_failure(line):
+    assert line in text_of(f"{QUIET}{line}\n{QUIET}")
+
+
+def test_a_secret_is_known_by_a_name_on_the_line_above():
+    text = text_of(f"{QUIET}error: bad pod\n  - name: DB_PASSWORD\n    value: tr0ub4dor-77\n{QUIET}")
+    assert "value: …" in text
+
+
 def test_a_success_has_its_warnings_folded_and_its_summary():
     warnings = "".join(f"{word}.c:1:1: warning: unused variable '{word}'\n" for word in WORDS)
     text = text_of(f"{warnings}a.c:2:2: warning: shadowed\n{PASSING}156 passed in 2s\n{QUIET}", failed=False)
@@ -317,6 +387,6 @@ def test_memory_does_not_grow_with_the_output(tmp_path):
 
 
 def test_a_digest_loads_nothing_that_is_slow_to_import():
-    script = "import sys, llm_gateway.evidence.digest; print(*sys.modules)"
+    script = "import sys, llm_gateway.digest.selection; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not {"asyncio", "chardet", "httpx", "llm_gateway.evidence.search"} & set(loaded)

@@ -1,0 +1,14 @@
+"""Masks the lines of a digest, but for those that Claude would have seen without it: a test may be about them."""
+
+from ..evidence import clean
+from ..files.masking import mask_between
+
+
+class SecretMask:
+    def __init__(self, seen: str) -> None:
+        self._seen = frozenset(line.strip("\r") for line in clean.plain(seen).split("\n"))
+
+    def masked(self, text: str, before: str = "", after: str = "") -> str:
+        """All are without colour codes. What stands before and after the text helps to tell what is secret in it."""
+        pairs = zip(text.split("\n"), mask_between(before, text, after).split("\n"), strict=True)
+        return "\n".join(line if line.strip("\r") in self._seen else safe for line, safe in pairs)
