@@ -34,10 +34,10 @@ def _table(path: Path) -> list[dict[str, str]]:
 
 async def _ours(bench: Bench, source: Path, instruction: str, **options: object) -> tuple[float, list[dict[str, str]]]:
     output = bench.folder / "out.csv"
-    await bench.ask("Hello", 1)  # Loaded, as Ollama is.
+    await bench.ask("Hello", 1, str(options.get("model", "main")))  # Loaded, as Ollama is.
     started = time.perf_counter()
-    arguments = {"input_path": str(source), "output_path": str(output), "column": "text", "model": "main"}
-    call = partial(rig.call, bench.window, "batch_with_local_llm", instruction=instruction, **arguments, **options)
+    arguments = {"input_path": str(source), "output_path": str(output), "column": "text", "model": "main"} | options
+    call = partial(rig.call, bench.window, "batch_with_local_llm", instruction=instruction, **arguments)
     summary = await call(restart=True)
     while summary.startswith("Not finished"):
         summary = await call()
@@ -183,6 +183,7 @@ def _right(output: list[dict[str, str]], rows: list[dict[str, str]]) -> float:
 
 async def shortcut(bench: Bench) -> None:
     """Two draws of intents that nothing was tuned on: they share none with messages.csv, or with each other."""
+    (bench.folder / "models" / bench.model.name).symlink_to(bench.model)  # So that the catalog knows it as `tiny`.
     taken = {row["label"] for row in _table(bench.data / "truth.csv")}
     for seed, count in _HELD_OUT:
         others = sorted({row["label"] for row in _table(bench.data / "all.csv")} - taken)
@@ -193,7 +194,7 @@ async def shortcut(bench: Bench) -> None:
 
 async def _shortcut(bench: Bench, labels: list[str]) -> None:
     examples, rows = _draw(bench, labels, 1500)
-    options = {"labels": labels, "examples": str(_write(bench.folder / "examples.jsonl", examples))}
+    options = {"labels": labels, "examples": str(_write(bench.folder / "examples.jsonl", examples)), "model": "tiny"}
 
     async def run(some: list[dict[str, str]], **more: object) -> tuple[float, float]:
         source = _write(bench.folder / "some.jsonl", ({"text": row["text"]} for row in some))
@@ -214,7 +215,7 @@ async def _shortcut(bench: Bench, labels: list[str]) -> None:
 
 
 async def stand_in(bench: Bench) -> None:
-    """The command, with a URL model that is always right: on all of all.csv, then on 100,000 rows made from it."""
+    """The command, with a URL model that is always right, on 100,000 rows made from all.csv."""
     rows = _table(bench.data / "all.csv")
     truth, asked = {row["text"].strip(): row["label"] for row in rows}, []
 
@@ -227,17 +228,12 @@ async def stand_in(bench: Bench) -> None:
         asked.clear()
         source = _write(bench.folder / "some.jsonl", ({"text": row["text"]} for row in some))
         output, labels = bench.folder / "stand-in.csv", ",".join(sorted({row["label"] for row in some}))
-        options = ["-o", output, "--labels", labels, "--model", "stand-in", "--restart"]
+        options = ["-o", output, "--labels", labels, "--model", "stand-in", "--shortcut", "--restart"]
         peak = await rig.peak_memory([*rig.COMMAND, "batch", _INSTRUCTION, source, *options])
         return _right(_table(output), some), len(asked) / len(some), peak / 1e6
 
     with peers.stand_in(label_of) as url, (bench.folder / "models/models.toml").open("a", buffering=1) as entries:
         entries.write(f'\n[stand-in]\nurl = "{url}"\n')
-        right, share, _ = await run(rows)
-        work = f"{len(rows):,} rows in {len({*truth.values()})} labels, with a stand-in"
-        shown = f"{right:.3f} right, {share:.1%} asked"
-        bench.report(Result(work, shown, "", "", "", "0.98, 40%", right >= 0.98 and share <= 0.4))
-
         _, some = _draw(bench, sorted({row["label"] for row in _table(bench.data / "truth.csv")}), None)
         # Short ones, since the time goes by their words and the memory does not.
         some = sorted(some, key=lambda row: len(row["text"]))[: len(some) // 2]

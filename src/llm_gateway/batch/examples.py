@@ -55,6 +55,8 @@ class Examples:
         self._entries = list(self._answered(table, ours) if self.is_earlier_output else self._handwritten(table))
         if self.is_earlier_output and not self._entries:
             raise UsageError(f"{table.name} has no row with an answer. Fill some in, or leave the examples out.")
+        judge = earlier.our_columns(table, ["judge"]).get("judge")
+        self.guessed = sum(row.values.get(judge) == EMBEDDINGS for row in table.rows()) if judge else 0
 
     @property
     def given(self) -> list[Example]:

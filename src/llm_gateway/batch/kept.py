@@ -19,12 +19,17 @@ MIGRATIONS = (
     ),
     # The order and the summary have more fields, which a window that still runs the older code cannot read.
     (),
+    # False was the default, and now asks for the shortcut.
+    (
+        "UPDATE facts SET value = json_remove(value, '$.every_row') "
+        "WHERE name = 'order' AND json_type(value, '$.every_row') = 'false'",
+    ),
 )
 
 KEPT_DAYS = 30
 
 Kind = Literal["outcome", "answer", "audit", "survey"]
-"""An outcome is a row's result, and an answer is the chat model's, which the shortcut may yet overrule. An audit holds
+"""An outcome is a row's result, and an answer is one that the shortcut has asked the chat model for. An audit holds
 the shortcut's counts. A survey is only read: the first format kept some finished rows as their scores."""
 
 

@@ -27,7 +27,8 @@ class Order:
     restart: bool = False
     header_row: int | None = None
     limit: int | None = None
-    every_row: bool = False
+    every_row: bool | None = None
+    """False allows the shortcut. None allows it only for a model that the catalog marks as weak."""
     base: str | None = None
     """Where the first run was started. A folder's files are named from there, wherever it is resumed."""
 

@@ -51,6 +51,10 @@ class Plan:
             self._corrections = self._find_corrections(self._examples)
             self.job, note = self._examples.taught(self._corrections, _room(model))
             self.summary.notes += [note] if note else []
+            if guessed := self._examples.guessed:
+                self.summary.notes.append(
+                    f"Examples that the classifier labelled, unless you corrected them: {guessed:,}."
+                )
 
     def begin(self, method: Method, output: Path) -> Summary | None:
         """Takes up the stored progress. Returns the summary of an earlier run, if that has left nothing to do."""
@@ -64,6 +68,7 @@ class Plan:
                 order.restart,
                 self.summary.is_part,
                 is_same_file,
+                allows_shortcut=self._site.allows_shortcut,
                 texts=self._whole.texts,
                 results_in_output=lambda: self._results_in(output, method),
             )

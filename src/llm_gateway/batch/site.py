@@ -24,6 +24,11 @@ class Site:
     state_dir: Path
     progress: Progress
 
+    @property
+    def allows_shortcut(self) -> bool:
+        order = self.order
+        return bool(order.labels) and (self.model.is_weak if order.every_row is None else not order.every_row)
+
     def readable(self, name: str) -> Path:
         return self.guard.readable(self.guard.locate(name))
 

@@ -33,6 +33,7 @@ class Attempt:
     is_part: bool
     is_same_file: bool
     """Whether the input is where the last run's was."""
+    allows_shortcut: bool
     texts: Callable[[], Iterable[str | None]]
     results_in_output: Callable[[], Results]
 
@@ -51,7 +52,9 @@ class Store(Kept):
             )
         earlier, limit = self.identity, attempt.order.get("limit")
         changed = [name for name, value in attempt.identity.items() if earlier.get(name, value) != value]
-        is_stricter = attempt.order.get("every_row") and not (self.order or {}).get("every_row")
+        # The classifier's labels outlast a run only if that one and this both allow them.
+        keeps_guesses = attempt.allows_shortcut and self._fact("allows_shortcut")
+        is_stricter = not keeps_guesses and EMBEDDINGS in (self.summary or {}).get("judges", ())
         is_stale = bool(changed) or is_stricter or limit != (self.order or {}).get("limit") or not self._output.exists()
         if changed == ["input"] and (attempt.is_same_file or self._mostly_remain(attempt.texts())):
             changed = []  # A row's outcome depends on its own text alone.
@@ -73,11 +76,13 @@ class Store(Kept):
                 self._set("written", 0)
             elif is_stale and self.summary and self._output.exists() and not self._count():
                 self._put_all(attempt.results_in_output())
-            if is_stricter:
-                self._database.execute("DELETE FROM rows WHERE json_extract(value, '$.judge') = ?", [EMBEDDINGS])
+            if not keeps_guesses:
+                guessed = "kind = 'audit' OR json_extract(value, '$.judge') = ?"
+                self._database.execute(f"DELETE FROM rows WHERE {guessed}", [EMBEDDINGS])
             if attempt.restart or is_stale:
                 self._set("summary", None)
             self._set("is_trial", limit is not None and not is_precious)
+            self._set("allows_shortcut", attempt.allows_shortcut)
             self._set("identity", attempt.identity)
             self._set("order", attempt.order)
 

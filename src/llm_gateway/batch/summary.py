@@ -128,9 +128,7 @@ class Summary:
             more_flags = "; see the not_in_row column" * (self.flagged > len(self.flags))
             lines.append(f"Rows with a value that is not in the row: {self.flagged:,}. Check {listed}{more_flags}")
         if self.labels:
-            common = [f"{_brief(label, 40)} {count}" for label, count in Counter(self.labels).most_common(most_labels)]
-            more = len(self.labels) - len(common)
-            lines.append("Labels: " + ", ".join([*common, *([f"and {more} more"] if more else [])]))
+            lines.append(self._label_counts(most_labels))
         if self.least_confident:
             lines.append("Least confident (rows count from 1, below the header):")
             for confidence, number, label, text in self.least_confident:
@@ -141,6 +139,13 @@ class Summary:
             for number, text, result in self.results:
                 lines.append(f"row {number}: {_brief(text, 2 * width)} => {_brief(result, 5 * width)}")
         return "\n".join(lines)
+
+    def _label_counts(self, most: int) -> str:
+        ranked = Counter(self.labels).most_common()
+        shown = [f"{_brief(label, 40)} {count}" for label, count in ranked[:most]]
+        if rest := [count for _, count in ranked[most:]]:
+            shown.append(f"and {len(rest)} more" + (f" ({rest.count(0)} with 0 rows)" if 0 in rest else ""))
+        return "Labels: " + ", ".join(shown)
 
 
 def _brief(text: str, width: int, known: Known | None = None) -> str:

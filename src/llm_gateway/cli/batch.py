@@ -53,9 +53,10 @@ _SCHEMA_BYTES = 1_000_000
 )
 @click.option("--limit", type=int, metavar="N", help="Try the first N rows. A later run does not redo them.")
 @click.option(
-    "--every-row",
-    is_flag=True,
-    help="Have the chat model label every row, where a faster classifier would do most of them.",
+    "--every-row/--shortcut",
+    default=None,
+    help="Have the chat model label every row, or let a faster classifier do most of them. "
+    "The default is every row, except with tiny.",
 )
 @model_option
 @click.option("--restart", is_flag=True, help="Discard the earlier run for this output, and start again.")
@@ -72,7 +73,7 @@ def batch(
     header_row: int | None,
     examples: str | None,
     limit: int | None,
-    every_row: bool,
+    every_row: bool | None,
     model: str | None,
     restart: bool,
     resume: bool,
@@ -88,8 +89,8 @@ def batch(
     if click.get_current_context().args:
         raise click.UsageError("Give one INSTRUCTION and one INPUT. Put quotes around each, a glob too: 'notes/*.md'.")
     window, guard = Window(), Guard.for_terminal()
-    given = (instruction, labels, schema, column or None, examples, model, header_row, limit)
-    if resume and not (restart or every_row) and all(each is None for each in given):
+    given = (instruction, labels, schema, column or None, examples, model, header_row, limit, every_row)
+    if resume and not restart and all(each is None for each in given):
         order = task.interrupted(window, output, guard)
     elif instruction is not None and input_path is not None and not resume:
         names = None if labels is None else split_labels(labels)

@@ -32,6 +32,7 @@ def built_in(settings: Settings) -> list[LocalModel]:
             context=min(settings.ctx_size, 8192),
             sampling={"temperature": 0.2, "top_p": 0.9},
             origin=Origin("HuggingFaceTB/SmolLM2-360M-Instruct", 386_000_000, "llama", convert=True),
+            is_weak=True,
         ),
     ]
 

@@ -33,6 +33,8 @@ class _Named:
     slots: int = 4
     sampling: Mapping[str, float] = field(default_factory=dict)
     aliases: tuple[str, ...] = ()
+    is_weak: bool = False
+    """Measured to label topics worse than the embedding model's classifier does."""
 
     @property
     def most_prompt_bytes(self) -> int:

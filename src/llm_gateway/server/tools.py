@@ -108,13 +108,13 @@ def build(window: Window) -> MeteredServer:
         restart: bool = False,
         header_row: int | None = None,
         limit: int | None = None,
-        every_row: bool = False,
+        every_row: bool | None = None,
     ) -> str:
         """Run one instruction on each row of a CSV, TSV, XLSX, JSON or text file, or each file of a folder or glob,
         into a new .csv, .tsv, .jsonl or .xlsx. Give labels to classify, a JSON schema to extract, or neither for free
         text. column picks the text. examples: a corrected output, or input and output columns. limit tries the first
-        rows. A repeat does only new rows; restart redoes all. every_row: no embedding shortcut. header_row: 0 if none.
-        Check the rows that it lists."""
+        rows. A repeat does only new rows; restart redoes all. every_row: false allows a faster classifier.
+        header_row: 0 if none. Check the rows that it lists."""
         from ..batch.order import Order
         from ..tasks import batch
 

@@ -62,7 +62,7 @@ async def batch(
             return earlier
 
         runner = Runner(store, source.total, progress)
-        shortcut = Shortcut(job, window.settings, store) if job.labels and not order.every_row else None
+        shortcut = Shortcut(job, window.settings, store, is_weak=model.is_weak) if site.allows_shortcut else None
         is_whole = False
         with suppress(TimeoutError):
             async with asyncio.timeout(None if seconds is None else seconds - (time.monotonic() - started)):
@@ -98,6 +98,7 @@ def _write(result: Output, runner: Runner, store: Store, summary: Summary, job: 
     """Also what that spares Claude, which would have read the rows and written their results."""
     if store.written and runner.fresh < summary.total:
         summary.notes.append(f"New rows: {runner.fresh:,}. The others were kept from before.")
+    summary.labels = dict.fromkeys(job.labels, 0)
     result.write(runner, store, summary)
     # A trial, a reworded instruction and a restart are all the same job, which Claude would have done once.
     same = ("batch", next(iter(result.source.texts()), ""), sorted(job.labels), list(result.columns))

@@ -4,8 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 
 import numpy as np
 
-from .audit import Audit, Flags
-from .classifier import Indices
+from .classifier import Flags, Indices
 
 Choice = tuple[int, float]
 """A label and its probability."""
@@ -30,11 +29,12 @@ class Answers:
         flags: Flags = self.said == _UNASKED
         return flags
 
+    @property
+    def is_failed(self) -> Flags:
+        flags: Flags = self.said == _FAILED
+        return flags
+
     async def ask(self, rows: Indices) -> None:
         rows = rows[self.is_unasked[rows]]
         for row, choice in zip(rows, await self._ask(rows.tolist()), strict=True):
             self.said[row], self.confidences[row] = choice or (_FAILED, 0)
-
-    def audit(self, rows: Indices, guessed: Indices) -> Audit:
-        rows = rows[self.is_answered[rows]]
-        return Audit(guessed[rows], self.said[rows], self.confidences[rows])

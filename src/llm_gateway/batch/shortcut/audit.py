@@ -1,129 +1,55 @@
-"""What a random sample shows of the classifier, set against the chat model's answers for the same rows. Pure."""
+"""How large a random sample must be, to show that the classifier's other labels are the chat model's. Pure.
 
-import math
-from dataclasses import dataclass
+This is acceptance sampling without replacement, as in the audit of an election. A sample grows with each difference
+that it finds, and each size spends a part of the risk. The same test is made for each label, so that a rare one is not
+lost in the total. Since all must pass, they need not share the risk (an intersection-union test).
+"""
+
+from bisect import bisect_left
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .classifier import Indices, Matrix
+from .classifier import Indices
 
-Flags = NDArray[np.bool_]
-
-MOST_AUDITS = 3
+RISK = 0.05
 TOLERANCE = 0.01
-"""The share of all rows that may be lost, against a chat model that is never wrong."""
-
-SURE = 0.95
-"""From this confidence on, even `tiny` is right about nine times in ten."""
-SEARCHING_ROWS = 460
-"""Enough to meet, 99 times in 100, a kind of row that is one in a hundred."""
-
-_RISK = 0.05 / MOST_AUDITS  # So that a bound holds with 95% confidence, whichever audit is the one that passes.
-_SIZE_FACTOR = 5  # Times the root of the number of rows: 77 of 240, and 500 of 10,000.
-_RARE, _RARE_OF_EVEN = 0.02, 1 / 4  # A rare label is under both: a share of the rows, and of an even share.
+"""The share of all rows that may get another label than the chat model would give."""
+LABEL_TOLERANCE = 0.1
+"""The rows that a label may lose or wrongly gain, as a share of those that it has."""
 
 
-def size_for(rows: int) -> int:
-    return int(_SIZE_FACTOR * math.sqrt(rows))
-
-
-def rare(guessed: Indices, count: int) -> list[int]:
-    """The labels that the classifier seldom gives, and whose rows could be hiding among the others."""
-    is_rare = np.bincount(guessed, minlength=count) < min(_RARE, _RARE_OF_EVEN / count) * len(guessed)
-    return [int(label) for label in np.flatnonzero(is_rare)]
-
-
-def lower_bound(hits: int, trials: int) -> float:
-    """On the rate of hits: Clopper and Pearson's, which is exact."""
-    if not hits:
-        return 0
-    counts = np.arange(hits, trials + 1)
-    ways = np.array([math.lgamma(trials + 1) - math.lgamma(n + 1) - math.lgamma(trials - n + 1) for n in counts])
-    low, high = 0.0, 1.0
-    for _ in range(30):
-        rate = (low + high) / 2
-        chance = np.exp(ways + counts * math.log(rate) + (trials - counts) * math.log1p(-rate)).sum()
-        low, high = (rate, high) if chance < _RISK else (low, rate)
-    return low
-
-
-@dataclass(frozen=True)
-class Agreement:
-    agreed: int = 0
-    checked: int = 0
-
-    @classmethod
-    def of(cls, agrees: Flags) -> "Agreement":
-        return cls(int(agrees.sum()), len(agrees))
-
-    def __add__(self, other: "Agreement") -> "Agreement":
-        return Agreement(self.agreed + other.agreed, self.checked + other.checked)
-
-    @property
-    def rate(self) -> float:
-        return self.agreed / max(1, self.checked)
-
-    @property
-    def at_least(self) -> float:
-        return lower_bound(self.agreed, self.checked)
-
-    @property
-    def at_most(self) -> float:
-        return 1 - lower_bound(self.checked - self.agreed, self.checked)
-
-
-@dataclass(frozen=True)
 class Audit:
-    """Rows that the classifier would decide, and has not learnt from."""
+    def __init__(self, guessed: Indices, counts: Indices) -> None:
+        """`guessed` is for the rows that have not been asked, in random order. `counts` are each label's in all."""
+        self._guessed, self._counts = guessed, counts
+        self._log_factorials = np.log(np.arange(len(guessed) + 1).clip(1)).cumsum()
 
-    guessed: Indices
-    said: Indices
-    confidences: Matrix
+    def size_for_all(self, said: Indices) -> int:
+        """The sample that would pass with these answers for its first rows, and no further difference."""
+        differing = int((said != self._guessed[: len(said)]).sum())
+        return self._size(int(TOLERANCE * self._counts.sum()), differing)
 
-    @property
-    def is_sure(self) -> Flags:
-        return self.confidences >= SURE
+    def size_for(self, label: int, said: Indices) -> int:
+        differing = int(((said == label) != (self._guessed[: len(said)] == label)).sum())
+        return self._size(int(LABEL_TOLERANCE * self._counts[label]), differing)
 
-    def of(self, is_kept: Flags) -> "Audit":
-        return Audit(self.guessed[is_kept], self.said[is_kept], self.confidences[is_kept])
+    def _size(self, allowed: int, found: int) -> int:
+        """The least sample that would hardly find so few, if more than `allowed` were left outside it."""
+        risk = RISK / ((found + 1) * (found + 2))  # These add up to RISK.
+        sizes = range(len(self._guessed))
+        return bisect_left(sizes, True, key=lambda size: self._chance(found, found + allowed + 1, size) <= risk)
 
-    @property
-    def telling(self) -> "Audit":
-        """Without the unsure answers, if they are the fewer and differ no more than the model itself expects to err."""
-        unsure = self.of(~self.is_sure)
-        unexplained = (unsure.guessed != unsure.said).sum() - (1 - unsure.confidences).sum()
-        is_excused = unexplained <= TOLERANCE * len(self.said) and 2 * len(unsure.said) < len(self.said)
-        return self.of(self.is_sure) if is_excused else self
+    def _chance(self, found: int, differing: int, size: int) -> float:
+        """That a sample has at most `found` of the differing rows: the hypergeometric distribution."""
+        rows = len(self._guessed)
+        if differing > rows:
+            return 0
+        hits = np.arange(max(0, differing - (rows - size)), min(found, size) + 1)
+        ways = self._log_ways(size, hits) + self._log_ways(rows - size, differing - hits)
+        return float(np.exp(ways - self._log_ways(rows, np.array([differing]))).sum())
 
-    @property
-    def agreement(self) -> Agreement:
-        return Agreement.of(self.guessed == self.said)
-
-    def passes(self, share: float, tolerance: float) -> bool:
-        """For a classifier that would decide this share of all rows."""
-        share = max(share, 1 / 2)  # Or a poor classifier would pass once few rows were left, and for little gain.
-        likely, worst = 1 - self.agreement.rate, 1 - self.agreement.at_least
-        return share * likely <= tolerance and share * worst <= 2 * tolerance
-
-    def given(self, label: int) -> Agreement:
-        """On the rows that the classifier gave this label."""
-        return self.of(self.guessed == label).agreement
-
-    def misses(self, label: int) -> int:
-        """Rows of this label that the classifier gave to another."""
-        return int(((self.said == label) & (self.guessed != label)).sum())
-
-    def swallows(self, label: int) -> bool:
-        """Whether most rows that the model gives this label clearly get another."""
-        return self.of(self.said == label).agreement.at_most < 1 / 3
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """Of an audit that has passed."""
-
-    chances: Matrix
-    is_decided: Flags
-    """The rows that the classifier's likeliest label stands for."""
-    agreement: Agreement
+    def _log_ways(self, total: int, chosen: Indices) -> NDArray[np.float64]:
+        logs = self._log_factorials
+        ways: NDArray[np.float64] = logs[total] - logs[chosen] - logs[total - chosen]
+        return ways

@@ -2,6 +2,7 @@
 
 import asyncio
 import heapq
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 
 import numpy as np
@@ -12,33 +13,45 @@ from ...settings import Settings
 from ..job import EMBEDDINGS, Job, Outcome, in_words
 from ..kept import Kept, key_of
 from .answers import Choice
-from .audit import Agreement
+from .audit import LABEL_TOLERANCE, RISK, TOLERANCE
+from .checking import overrules
 from .classifier import Known, Matrix
-from .ruling import rule
+from .ruling import Ruling, rule
+from .verdict import Refusal
 
 LEAST_ROWS = 200  # Fewer would all go to teaching and auditing.
 
 _MOST_CARRIED = 4000  # Of the examples, and of the answers from earlier blocks. Each makes every fit slower.
 _ROWS_AT_ONCE = 256  # So that a cancelled call soon ends.
-_PASSED, _FAILED = b"passed", b"failed"
+_IMITATED, _CHECKED, _REFUSED = b"imitated", b"checked", b"refused"
 
 _MISSING = f"The chat model did every row. `llm-gateway pull {embedding.NAME}` can make this several times faster."
 _UNREADABLE = "The embedding model reads only short English rows, so the chat model did the others."
-_REFUSED = "The embedding model could not be shown to agree with the chat model, which did the remaining rows."
+_BOUND = (
+    "The classifier (embeddings) matched the chat model on {agreed:,} of {checked:,} random rows, and changed no "
+    f"answer. With {1 - RISK:.0%} confidence for each block of rows, at most {TOLERANCE:.0%} of the distinct texts "
+    f"differ from every_row, and no label gains or loses over {LABEL_TOLERANCE:.0%}. A rarer kind of row within a "
+    "label can still be missed."
+)
+_NO_BOUND = (
+    "This chat model is weaker than the classifier (embeddings), which replaced {overruled:,} of its unsure answers. "
+    "They agreed on {agreed:,} of {checked:,} random rows. That is no bound on errors: the classifier never sees the "
+    "instruction, and can miss a rule or a rare label. every_row turns it off."
+)
 
 
 class Shortcut:
-    def __init__(self, job: Job, settings: Settings, store: Kept) -> None:
-        self._job, self._settings, self._store = job, settings, store
+    def __init__(self, job: Job, settings: Settings, store: Kept, *, is_weak: bool) -> None:
+        self._job, self._settings, self._store, self._is_weak = job, settings, store, is_weak
         self._numbers = {label: number for number, label in enumerate(job.labels)}
         self._given: Known | None = None
         self._learnt = Known(np.empty((0, embeddings.DIMENSIONS), np.float32), np.arange(0))
         # A refusal is remembered, or each resumed run would try again until an audit passed by luck.
-        self._obstacle = _REFUSED if store.get("audit", _FAILED) else None
+        self._obstacle: str | None = store.get("audit", _REFUSED)
 
     @property
     def is_open(self) -> bool:
-        return self._obstacle not in (_MISSING, _REFUSED)
+        return self._obstacle in (None, _UNREADABLE)
 
     async def label(self, block: Sequence[str], ask: Callable[[list[str]], Awaitable[list[Outcome]]]) -> set[str]:
         """The rows that the classifier has decided. Their outcomes are stored all at once, or not at all."""
@@ -56,34 +69,47 @@ class Shortcut:
             return [self._choice(outcome) for outcome in await ask([texts[row] for row in rows])]
 
         self._given = self._given or await self._names_and_examples(embedder)
-        ruling = await rule(await _embed(embedder, texts), self._given + self._learnt, len(self._numbers), choices)
-        if not ruling:
-            self._obstacle = _REFUSED
-            self._store.put("audit", _FAILED, True)
+        vectors, known = await _embed(embedder, texts), self._given + self._learnt
+        ruling = await rule(vectors, known, len(self._numbers), choices, is_weak=self._is_weak)
+        if isinstance(ruling, Refusal):
+            self._obstacle = self._reason(ruling)
+            self._store.put("audit", _REFUSED, self._obstacle)
             return set()
-        learnt = self._learnt + ruling.learnt
-        self._learnt = Known(learnt.vectors[-_MOST_CARRIED:], learnt.labels[-_MOST_CARRIED:])
-        self._store.put_all(
-            [
-                *(("outcome", key_of(texts[row]), vars(self._outcome(each))) for row, each in ruling.choices.items()),
-                ("audit", _PASSED, vars(self._agreement + ruling.agreement)),
-            ]
-        )
-        return {texts[row] for row in ruling.choices}
+        if ruling.is_imitation:
+            taught = ruling.answers.is_answered
+            learnt = self._learnt + Known(vectors[taught], ruling.answers.said[taught])
+            self._learnt = Known(learnt.vectors[-_MOST_CARRIED:], learnt.labels[-_MOST_CARRIED:])
+        return self._keep(ruling, texts)
 
     @property
     def notes(self) -> list[str]:
-        found = self._agreement
-        measured = (
-            f"In a random audit, the embedding model agreed with {found.agreed:,} of {found.checked:,} sure answers: "
-            f"{found.rate:.3f}, with a 95% lower bound of {found.at_least:.3f}."
-        )
-        return [*([measured] if found.checked else []), *([self._obstacle] if self._obstacle else [])]
-
-    @property
-    def _agreement(self) -> Agreement:
         """Over all blocks, those of earlier runs too."""
-        return Agreement(**(self._store.get("audit", _PASSED) or {}))
+        ways = ((_BOUND, self._store.get("audit", _IMITATED)), (_NO_BOUND, self._store.get("audit", _CHECKED)))
+        return [*(note.format(**tally) for note, tally in ways if tally), *filter(None, [self._obstacle])]
+
+    def _keep(self, ruling: Ruling, texts: Sequence[str]) -> set[str]:
+        decided, overruled = dict[str, Outcome](), 0
+        for text, chances, is_failed in zip(texts, ruling.verdict.chances, ruling.answers.is_failed, strict=True):
+            guess = int(chances.argmax()), float(chances.max())
+            answer = self._store.get("answer", key_of(text))  # It may be from an interrupted run.
+            said = self._choice(Outcome(**answer)) if answer else None
+            is_overruled = not ruling.is_imitation and overrules(guess, said)
+            if is_overruled or not (answer or is_failed):
+                decided[text] = self._outcome(guess)
+                overruled += is_overruled
+        way = _IMITATED if ruling.is_imitation else _CHECKED
+        tally = Counter(self._store.get("audit", way))
+        tally.update(agreed=ruling.verdict.agreed, checked=ruling.verdict.checked, overruled=overruled)
+        self._store.put_all(
+            [*(("outcome", key_of(text), vars(outcome)) for text, outcome in decided.items()), ("audit", way, tally)]
+        )
+        return set(decided)
+
+    def _reason(self, refusal: Refusal) -> str:
+        why = "the classifier could not be shown to match the chat model on enough rows"
+        if refusal.rare_label is not None:
+            why = f"a sample could miss too many rows of the label {self._job.labels[refusal.rare_label][:40]!r}"
+        return f"The shortcut was given up, since {why}. The chat model did the remaining rows."
 
     async def _names_and_examples(self, embedder: embeddings.Embedder) -> Known:
         labels = self._job.labels

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Matrix = NDArray[np.float32]
 Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
 
 _PENALTY = 0.02  # On the squared weights, against a loss that is summed over the rows.
 _STEPS = 40

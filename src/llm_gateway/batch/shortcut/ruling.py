@@ -1,4 +1,4 @@
-"""Which rows of a block the classifier decides."""
+"""Whether the classifier may decide the rows of a block that have no answer."""
 
 import asyncio
 from dataclasses import dataclass
@@ -6,41 +6,29 @@ from dataclasses import dataclass
 import numpy as np
 
 from . import checking, classifier, teaching
-from .answers import Answers, Ask, Choice
-from .audit import Agreement
+from .answers import Answers, Ask
 from .classifier import Known, Matrix
-
-_FIRST_ROWS = 32
+from .verdict import Refusal, Verdict
 
 
 @dataclass(frozen=True)
 class Ruling:
-    choices: dict[int, Choice]
-    """The classifier's, by row. Every other row is the chat model's."""
-    agreement: Agreement
-    learnt: Known
+    verdict: Verdict
+    is_imitation: bool
+    answers: Answers
 
 
-async def rule(rows: Matrix, known: Known, count: int, ask: Ask) -> Ruling | None:
-    """None if the classifier cannot be shown to do as well. `rows` are in random order, and `known` has every label."""
+async def rule(rows: Matrix, known: Known, count: int, ask: Ask, *, is_weak: bool) -> Ruling | Refusal:
+    """`rows` are in random order, and `known` has every label. `is_weak` is what the catalog says of the chat model."""
     vectors = np.concatenate([rows, known.vectors])
     nearest = await asyncio.to_thread(classifier.nearest, vectors, rows)
     features = classifier.smoothed(vectors, nearest)
     ours, given = features[: len(rows)], Known(features[len(rows) :], known.labels)
     answers = Answers(len(rows), ask)
-    await answers.ask(np.arange(_FIRST_ROWS))
 
-    verdict, is_learnt = None, np.zeros(len(rows), np.bool_)
-    if checking.has_doubts(answers):
+    if is_weak:
         chances = await asyncio.to_thread(classifier.untaught, ours, given, count, nearest[: len(rows)])
-        verdict = await checking.check(chances, answers)
-    if not verdict:
-        verdict = await teaching.teach(ours, given, count, answers)
-        is_learnt = answers.is_answered
-    if not verdict:
-        return None
-    choices = {
-        int(row): (int(verdict.chances[row].argmax()), float(verdict.chances[row].max()))
-        for row in np.flatnonzero(verdict.is_decided)
-    }
-    return Ruling(choices, verdict.agreement, Known(rows[is_learnt], answers.said[is_learnt]))
+        if checked := await checking.check(chances, answers):
+            return Ruling(checked, is_imitation=False, answers=answers)
+    taught = await teaching.teach(ours, given, count, answers)
+    return taught if isinstance(taught, Refusal) else Ruling(taught, is_imitation=True, answers=answers)
