@@ -57,16 +57,16 @@ def _table(name: str, start: str) -> tuple[Dialect, Layout] | None:
 
 
 def _is_table(name: str, start: str, dialect: Dialect, rows: list[list[str]], layout: Layout) -> bool:
-    """Prose and code have commas too, but with a space after them, and not as many in each line."""
-    if kind_of(name, start) is Kind.TABLE:
+    """Prose and code have commas too, but not as many in each line, or else with a space after them."""
+    if (kind := kind_of(name, start)) is Kind.TABLE:
         return True
-    top = min((top for top, _ in layout.columns.values()), default=0)
+    top = min((top for top, _ in layout.columns.values()), default=layout.first)
     headings, *below = filter(extent, rows[top:])
     if extent(headings) == 1:
         is_alone = len(headings) == 1 and names.is_outright(headings[0]) and not any(map(extent, rows[:top]))
         fits = [is_alone and " " not in "".join(row) for row in below]
     else:
-        is_punctuation = dialect.is_spaced and dialect.separator in ",;"
+        is_punctuation = dialect.is_spaced and (kind is Kind.CODE or any(len(each.split()) > 2 for each in headings))
         fits = [not is_punctuation and len(row) == len(headings) for row in below]
     return bool(fits) and sum(fits) >= _MOST_ROWS * len(fits)
 

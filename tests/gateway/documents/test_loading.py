@@ -41,6 +41,8 @@ TABLES = [
     ("stdin", "User name,Access key ID,Secret access key\nann,one,«fake»\n"),
     ("stdin", "password\n«fake»\n«faketwo»\n"),
     ("a.log", "user\tpassword\nadmin\t«password»\nann\t«fake»\n"),
+    ("a.dat", "user, password\nadmin, «password»\nann, «fake»\n"),
+    ("a.dat", "Settings,\nname,value\nHOST,db\nDB_PASSWORD,«fake»\n"),
     ("a.sql", "user;password\nadmin;«password»\nann;«fake»\n"),
     ("a.md", "# Accounts\n\n| user | password |\n|---|---|\n| ann | «fake »|\n| bob | «faketwo »|\n"),
 ]

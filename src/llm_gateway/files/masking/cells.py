@@ -35,7 +35,7 @@ class Layout:
     is_headed: bool = True
     """A heading says that those are values. If not, the table just has two columns."""
     first: int = 0
-    """The index of its first row with two cells."""
+    """The index of the row with that heading, or else of the first with two cells."""
 
     def __bool__(self) -> bool:
         return bool(self.columns or self.pairs)
@@ -73,6 +73,7 @@ def layout_of(rows: Iterable[Sequence[str]]) -> Layout:
     usual = max(counts, key=lambda count: (counts[count], count), default=0)
     columns: dict[int, tuple[int, Secrecy]] = {}
     pairs: list[tuple[int, int]] = []
+    first = 0
     widest = min(1, usual - 1)  # One cell above a wider table is a title.
     for index, cells in enumerate(top):
         opens = widest < min(len(filled[index]), usual) or _follows_a_gap(filled, index, usual)
@@ -80,9 +81,10 @@ def layout_of(rows: Iterable[Sequence[str]]) -> Layout:
         for at in filled[index]:
             if (secrecy := secrecy_of(cells[at])) and not (pairs and not opens) and _heads(top, index, at, opens=opens):
                 columns.setdefault(at, (index, secrecy))
-        pairs += _pairs(cells) if opens else []
+        if opens and not pairs and (pairs := _pairs(cells)):
+            first = index
     if pairs or usual != 2:
-        return Layout(columns, pairs)
+        return Layout(columns, pairs, first=first)
     first = next(index for index, each in enumerate(filled) if len(each) == 2)
     return Layout(columns, [(filled[first][0], filled[first][1])], is_headed=False, first=first)
 
