@@ -33,7 +33,9 @@ class Placeholders:
 
     def restored(self, reply: Reply) -> Reply:
         answer = self._restore(reply.answer, _in_json if self.request.schema else str)
-        remains = re.findall(rf"{self._stem.lower()}|secret\\?_\d+", self._restore(reply.answer, lambda _: "").lower())
+        remains = re.findall(
+            rf"{self._stem.lower()}|\bsecret\\?_\d+", self._restore(reply.answer, lambda _: "").lower()
+        )
         if not reply.cut_off and any(each not in self._prompt for each in remains):
             brief = "the model garbled the placeholder of a secret"
             raise GarbledError(f"There is no whole answer: {brief}. Try again, or use a local model.", brief)
