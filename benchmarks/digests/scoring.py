@@ -26,7 +26,8 @@ def looks_successful(log: Log, shown: Shown) -> bool:
 
 def row(method: str, results: Results) -> str:
     answers = [(log, shown[method]) for log, shown in results]
-    counts = [(len(log.causes) - len(log.missed(shown.text)), len(log.causes)) for log, shown in answers if log.causes]
+    totals = [(log, shown, sum(map(len, log.causes))) for log, shown in answers if log.causes]
+    counts = [(total - sum(map(len, log.missed(shown.text))), total) for log, shown, total in totals]
     sizes = [len(shown.text) for _, shown in answers]
     share = median(len(shown[method].text) / len(shown[BASELINE].text) for _, shown in results)
     cells = ["", "", ""]
@@ -40,7 +41,7 @@ def row(method: str, results: Results) -> str:
 def table(title: str, results: Results) -> str:
     lines = [
         f"{title}: {len(results)} outputs\n",
-        "| Method | Causes kept | Mean per output | Look like a success | Median characters | Most | Median share |",
+        "| Method | Facts kept | Mean per output | Look like a success | Median characters | Most | Median share |",
         "|---|---|---|---|---|---|---|",
         *(row(method, results) for method in results[0][1]),
         "",

@@ -12,7 +12,7 @@ from ..evidence.corpus import Line
 from ..evidence.failures import traces, wording
 from ..evidence.failures.causes import Cause, Census, Failure, Setting
 from ..evidence.failures.explanation import Explanation, Suspect
-from ..evidence.failures.rules import Sign
+from ..evidence.failures.rules import VERDICTS, Sign
 from ..evidence.failures.signs import sign_of
 from ..evidence.oddities import odd_lines
 from ..evidence.selection import Choice, Exhibit, Quote, Ranking
@@ -66,7 +66,7 @@ class Selector:
         return any(each.is_definite and each.cause.sign is not Sign.DIAGNOSTIC for each in self._explanation.suspects)
 
     def select(self, *, failed: bool, with_start: bool) -> Selection:
-        """`with_start` gives any room that is left to the output's first lines."""
+        """`with_start` gives any room that is left to the lines before the first test."""
         closing = ""
         if self._corpus.lines:
             closing = self._failure() if failed or self.finds_failure else self._success()
@@ -177,7 +177,7 @@ class Selector:
 
     def _add_start(self) -> None:
         for line in self._corpus:
-            if sign_of(line.text) not in (Sign.PASSED, Sign.HARMLESS) and not self._add([line]):
+            if sign_of(line.text) in VERDICTS or not self._add([line]):
                 return
 
     def _add_ending(self, *signs: Sign) -> None:

@@ -17,7 +17,7 @@ _BULK = (
     "for over 2 kB of text that is quick to check, such as a translation, release notes or test data. Check a sample, "
     "not all. Write short or exacting text yourself."
 )
-# Output that ends in a filter is never condensed. Without condensing, though, the filter is the cheaper way.
+# Output that ends in a filter is left alone. Without condensing, though, the filter is the cheaper way.
 _DIGESTS = (
     "Run builds and tests without | tail or | grep: long output comes as a digest, ending in the path of the whole. "
     "Grep that instead of running again. Prefix LOCAL_LLM_RAW=1 for no digest."

@@ -5,7 +5,6 @@ import itertools
 import re
 import subprocess
 import sys
-import tracemalloc
 from unittest import mock
 
 import pytest
@@ -376,14 +375,18 @@ def test_any_output_gives_lines_that_stand_where_their_numbers_say(data, failed,
 
 
 def test_memory_does_not_grow_with_the_output(tmp_path):
-    (log := tmp_path / "log").write_text((QUIET + "x" * 3000 + "\n") * 2500 + "error: the end\n")
-    tracemalloc.start()
-    with log.open("rb") as file:
-        text = digest(file, failed=True, max_chars=ROOM).text
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert "error: the end" in text
-    assert peak < log.stat().st_size / 2
+    script = (
+        "import resource, sys; from llm_gateway.digest import secrets, selection\n"
+        "selector = selection.Selector(open(sys.argv[1], 'rb'), secrets.SecretMask(''), 5000)\n"
+        "assert 'error: the end' in selector.select(failed=True, with_start=False).text\n"
+        "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+    )
+
+    def peak(copies):
+        (log := tmp_path / "log").write_text((QUIET + ("x" * 3000 + "\n") * 30) * copies + "error: the end\n")
+        return int(subprocess.check_output([sys.executable, "-c", script, log]))
+
+    assert peak(400) < 1.2 * peak(40)
 
 
 def test_a_digest_loads_nothing_that_is_slow_to_import():
