@@ -19,7 +19,7 @@ from .printing import show
 def condense(state: str) -> None:
     """Turn condensing on or off for the commands that Claude Code runs.
 
-    With it on, Claude sees a digest in place of the long output of a build or test: only the lines that matter, and the
-    path of the whole output. This changes Claude Code's settings.json, so restart Claude Code afterwards.
+    With it on, Claude sees long output without its passed tests and progress. Of a failure that Claude Code would cut,
+    it sees the causes. This changes Claude Code's settings.json, so restart Claude Code afterwards.
     """
     show((turn_on if state == "on" else turn_off)(settings.load()))

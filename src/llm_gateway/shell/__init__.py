@@ -1,1 +1,1 @@
-"""Shell commands: what a command line runs, what its output is for, and running one."""
+"""Runs a command, and holds its output back."""

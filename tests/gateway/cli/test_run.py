@@ -142,7 +142,7 @@ def test_on_a_full_disk_the_whole_output_arrives(world, lines, room):
 @pytest.mark.parametrize(
     "fault",
     [
-        "import llm_gateway.evidence.digest as d; d.digest = None",
+        "import llm_gateway.digest.selection as s; s.Selector = None",
         "import llm_gateway.shell.capture as c; c.MAX_BYTES = 99",
         "import os; os.environ['LOCAL_LLM_PORT'] = 'none'",
     ],
