@@ -169,3 +169,9 @@ async def test_a_table_that_is_piped_to_a_question_is_not_sent_with_its_secrets(
     sent = serve()
     assert "fakeword7," in await world.answer("Sort it.", attached=ACCOUNTS)
     assert "fakeword" not in "".join(sent)
+
+
+async def test_a_secret_that_is_taken_for_a_heading_is_neither_sent_nor_shown(world, serve):
+    sent = serve()
+    world.write("in.csv", "DB_PASSWORD,fakeword\nHOST,db\nUSER,ann\n")
+    assert "fakeword" not in str(await world.batch()) + "".join(sent)

@@ -83,15 +83,13 @@ def masked_table(file: IO[bytes], name: str) -> Iterator[Table]:
     """Only the cells that a heading or a key gives away are masked. Mask each value that is shown."""
     with open_table(file, name, Hints()) as (table, _):
         secret = SecretCells(table)
-        # The first row may have been taken for a header, and be a name with its secret.
-        keys = {key: mask(key, secret.in_header) for key in table.headings} if secret.in_header else {}
+        keys = dict.fromkeys(secret.in_header, MASK)
 
         def rows() -> Iterator[Row]:
             for row in table.rows():
                 values = secret.hidden(row, _masked)
                 yield Row({keys.get(key, key): each for key, each in values.items()} if keys else values, row.fault)
 
-        table.notes[:] = [mask(note, secret.in_header) for note in table.notes]
         yield replace(table, rows=rows, headings={keys.get(key, key): keys.get(key, key) for key in table.headings})
 
 
@@ -102,17 +100,19 @@ def masked_json(file: IO[bytes], name: str, limit: int) -> object:
 
 
 class SecretCells:
-    """Those of a table's rows. Making it reads the top rows, so do that while no others are being read."""
+    """Those of a table's rows. Making it masks the notes, and reads the top rows, so no others may be under way."""
 
     def __init__(self, table: Table) -> None:
         top = [row.values for row in islice(table.rows(), cells.TOP_ROWS) if row.text is None]
         self._keys = list(table.headings)
         headings = ["" if heading == f"column_{n}" else heading for n, heading in enumerate(table.headings.values(), 1)]
         self._layout = cells.layout_of([headings, *([as_text(row.get(key)) for key in self._keys] for row in top)])
-        self.in_header = Known(headings[at] for at in self._layout.hidden(0, headings))
+        # A name with its secret may have been taken for the header, which the notes quote.
+        self.in_header = [headings[at] for at in self._layout.hidden(0, headings)]
+        table.notes[:] = [mask(note, Known(self.in_header)) for note in table.notes]
 
     def of(self, row: Row) -> list[str]:
-        secrets: list[str] = []
+        secrets = list(self.in_header)
         self.hidden(row, partial(_kept, secrets))
         return secrets
 
