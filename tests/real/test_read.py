@@ -1,31 +1,41 @@
+"""No line shares a word with the question, and there is no embedding model. So only the model can pick one."""
+
 import json
+import re
 
 from tests.support.world import text_of
 
-LOG = "".join(f"step {n} went well\n" for n in range(60)) + "main.c:7: error: 'total' undeclared\n"
-EVIDENCE = "build.log:61: main.c:7: error: 'total' undeclared"
+QUESTION = "Which fruit?"
+THINGS = ["Bananas", "Hammers", "Trains", "Violins", "Clouds", "Pencils", "Ladders", "Shoes", "Rivers", "Bricks"]
+NOTES = "".join(f"{thing} were counted and put in the ledger this morning\n" for thing in THINGS)
 
 
-async def test_the_real_model_reads_over_mcp(real, monkeypatch):
-    real.write("build.log", LOG)
+def assert_the_model_picked_lines(text):
+    assert "read every distinct line" in text
+    cited = re.findall(r"notes\.txt:(\d+)\S* (.*)", text)
+    assert cited, text
+    assert all(NOTES.splitlines()[int(number) - 1] == line for number, line in cited)
+
+
+async def test_the_real_model_finds_over_mcp_what_a_search_does_not(real, monkeypatch):
+    real.write("notes.txt", NOTES)
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(real.work))
     async with real.mcp() as client:
-        arguments = {"question": "Why?", "paths": ["build.log"], "thorough": True, "max_chars": 800}
-        text = text_of(await client.call_tool("read_with_local_llm", arguments))
-    assert "read every distinct line" in text
-    assert EVIDENCE in text
-    assert json.loads(real.cli("stats", "--json").stdout)["tools"]["read"]["prompt_tokens"] > 300
+        arguments = {"question": QUESTION, "paths": ["notes.txt"], "max_chars": 500}
+        assert "Nothing matches" in text_of(await client.call_tool("read_with_local_llm", arguments))
+        thorough = await client.call_tool("read_with_local_llm", arguments | {"thorough": True})
+    assert_the_model_picked_lines(text_of(thorough))
+    assert json.loads(real.cli("stats", "--json").stdout)["tools"]["read"]["prompt_tokens"] > 150
 
 
 async def test_a_small_context_gets_a_smaller_reading(real):
     real.set(ctx_size=512)
-    real.write("a.txt", "".join(f"zq{n}xjkvw qzxjk pqzx gene\n" for n in range(50)))
-    result = await real.read("Which gene?", "a.txt", thorough=True, max_chars=1000)
+    real.write("a.txt", "".join(f"zq{n}xjkvw qzxjk pqzx gene\n" for n in range(20)))
+    result = await real.read(QUESTION, "a.txt", thorough=True, max_chars=500)
     assert "read every distinct line" in result.coverage
+    assert result.evidence
 
 
 async def test_a_url_model_reads_too(ollama):
-    ollama.write("build.log", LOG)
-    result = await ollama.read("Why?", "build.log", thorough=True, max_chars=800)
-    assert EVIDENCE in result.text
-    assert "read every distinct line" in result.coverage
+    ollama.write("notes.txt", NOTES)
+    assert_the_model_picked_lines((await ollama.read(QUESTION, "notes.txt", thorough=True, max_chars=500)).text)
