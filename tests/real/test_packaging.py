@@ -4,52 +4,55 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
 
+from tests.support import assets
 from tests.support.world import text_of
 
 CHECKOUT = Path(__file__).parents[2]
-UV = [sys.executable, "-m", "uv", "--quiet"]
+UV = [sys.executable, "-m", "uv", "--quiet", f"--cache-dir={assets.CACHE / 'uv'}"]
 
 
 def run(*command, **options):
     subprocess.run(command, check=True, **options)
 
 
-@pytest.fixture(scope="module")
-def packages(tmp_path_factory):
-    root = tmp_path_factory.mktemp("packages")
-    repository = root / "repository"
-    unwanted = {".git", ".venv", "vendor", "models", "bin", "dist"}
-    shutil.copytree(CHECKOUT, repository, ignore=lambda folder, _: unwanted if Path(folder) == CHECKOUT else ())
-    for arguments in (["init"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=", "commit", "-m", "Test"]):
-        run("git", *arguments, cwd=repository, capture_output=True, env={"PATH": os.environ["PATH"]})
-    cache = f"--cache-dir={root / 'cache'}"
-    run(*UV, cache, "build", "--python", sys.executable, "--out-dir", root, repository)
-    return cache, {
-        "wheel": next(root.glob("*.whl")),
-        "sdist": next(root.glob("*.tar.gz")),
-        "git": f"git+{repository.as_uri()}",
-    }
+@pytest.fixture
+def clone(real):
+    def unwanted(folder, names):
+        if Path(folder) == CHECKOUT:
+            return {"vendor", "models", "bin", "dist", *(name for name in names if name.startswith("."))}
+        return {"__pycache__"}
+
+    return shutil.copytree(CHECKOUT, real.root / "clone", ignore=unwanted)
 
 
-@pytest.mark.parametrize(("installer", "form"), [("pip", "wheel"), ("uv tool", "git"), ("uv tool", "sdist")])
-async def test_an_installed_package_answers(real, packages, installer, form):
-    cache, forms = packages
-    if installer == "pip":
-        run(sys.executable, "-m", "venv", real.home / "venv")
-        run(real.home / "venv/bin/pip", "install", "--quiet", "--no-compile", forms[form])
-        program = real.home / "venv/bin/llm-gateway"
-    else:
-        run(*UV, cache, "tool", "install", "--python", sys.executable, forms[form])
-        program = real.home / ".local/bin/llm-gateway"
-    real.set(project_dir="")
-    (real.home / ".local/share/llm-gateway").mkdir(parents=True)
-    (real.home / ".local/share/llm-gateway/models").symlink_to(real.models)
-
+async def answer_of(world, program):
+    world.set(project_dir="")
+    (world.home / ".local/share/llm-gateway").mkdir(parents=True)
+    (world.home / ".local/share/llm-gateway/models").symlink_to(world.models)
     async with Client(StdioServerParameters(command=str(program), args=["serve"], env=dict(os.environ))) as client:
-        result = await client.call_tool("ask_local_llm", {"prompt": "What is the capital of France?"})
-    assert "Paris" in text_of(result)
+        question = {"prompt": "What is the capital of France?", "max_tokens": 20}
+        return text_of(await client.call_tool("ask_local_llm", question))
+
+
+async def test_uv_installs_it_from_git_with_every_library_that_it_needs(real, clone):
+    for arguments in (["init"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=", "commit", "-m", "Test"]):
+        run("git", *arguments, cwd=clone, capture_output=True, env={"PATH": os.environ["PATH"]})
+    run(*UV, "tool", "install", "--python", sys.executable, f"git+{clone.as_uri()}")
+    assert "Paris" in await answer_of(real, real.home / ".local/bin/llm-gateway")
+
+
+async def test_pip_installs_the_wheel_that_is_built_from_the_source_archive(real, clone):
+    run(*UV, "build", "--python", sys.executable, "--out-dir", real.root, clone)
+    venv = real.home / "venv"
+    run(sys.executable, "-m", "venv", "--without-pip", venv)
+    pip = [sys.executable, "-m", "pip", "--python", venv / "bin/python"]
+    run(*pip, "install", "--quiet", "--no-deps", *real.root.glob("*.whl"))
+    # It borrows our libraries. Python reads no .pth file in that folder, so the checkout stays out of reach.
+    (next(venv.glob("lib/*/site-packages")) / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    assert "Paris" in await answer_of(real, venv / "bin/llm-gateway")
