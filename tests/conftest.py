@@ -1,13 +1,22 @@
+import os
 import shutil
 import signal
+
+# Before numpy is imported. Its threads would spin on the cores that the other workers need.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import hypothesis
 import pytest
 
+from llm_gateway_supervisor import cores
 from tests.support import assets
 from tests.support.world import World
 
-hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+MOST_WORKERS = 8
+
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[hypothesis.HealthCheck.too_slow]
+)
 hypothesis.settings.load_profile("seeded")
 
 # Under nohup or in a background job these are ignored, which every process that a test signals would inherit.
@@ -17,7 +26,14 @@ for number in (signal.SIGHUP, signal.SIGQUIT):
         signal.signal(number, lambda *_: None)
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since a test often waits for a process."""
+    return min(cores.usable() + 1, MOST_WORKERS)
+
+
 def pytest_collection_modifyitems(items):
+    # The longest tests go first, so that all workers end together.
+    items.sort(key=lambda item: (item.path.name != "test_soak.py", item.path.parent.name != "real"))
     for item in items:
         if "fake" in item.fixturenames or item.path.parent.name == "real":
             item.add_marker("engine")
@@ -72,5 +88,6 @@ def real(real_files, world):
     engine, *models = real_files
     for model in models:
         (world.models / model.name).symlink_to(model)
+        world.list_model(model.stem, path=model.name, flags=assets.ONE_THREAD)
     world.set(server_bin=engine, model="small")
     return world

@@ -4,15 +4,14 @@ import subprocess
 import httpx
 import pytest
 
-from benchmarks.rig import free_port
 from tests.support.world import eventually
 
 
 @pytest.fixture
 async def ollama(real, ollama_binary):
     """A real Ollama on loopback, serving the small model, which `models.toml` lists as `remote`."""
-    address = f"127.0.0.1:{free_port()}"
-    variables = os.environ | {"OLLAMA_HOST": address, "OLLAMA_NO_CLOUD": "1", "OLLAMA_CONTEXT_LENGTH": "1024"}
+    address = f"127.0.0.1:{real.claim_port()}"
+    variables = os.environ | {"OLLAMA_HOST": address, "OLLAMA_NO_CLOUD": "1", "OLLAMA_CONTEXT_LENGTH": "512"}
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     server = real.start("serve", command=[ollama_binary], env=variables, **quiet)
 
@@ -23,11 +22,12 @@ async def ollama(real, ollama_binary):
             return False
 
     await eventually(is_up)
-    (real.root / "Modelfile").write_text(f"FROM {(real.models / 'small.gguf').resolve()}")
+    # With Ollama's own penalty for repeats, whether so small a model copies from its prompt depends on the processor.
+    parameters = "PARAMETER repeat_penalty 1\nPARAMETER num_thread 1"
+    (real.root / "Modelfile").write_text(f"FROM {(real.models / 'small.gguf').resolve()}\n{parameters}")
     subprocess.run([ollama_binary, "create", "smol"], cwd=real.root, env=variables, check=True, **quiet)
-    entries = f'[remote]\nurl = "http://{address}"\nmodel = "smol"\ntemperature = 0\n'
-    entries += f'[absent]\nurl = "http://{address}/v1/"\n'
-    (real.models / "models.toml").write_text(entries)
+    real.list_model("remote", url=f"http://{address}", model="smol", temperature=0)
+    real.list_model("absent", url=f"http://{address}/v1/")
     real.set(model="remote")
     yield real
     server.terminate()  # It then ends its own runner.

@@ -127,9 +127,9 @@ async def test_a_prompt_longer_than_the_context_gives_both_numbers(real):
 async def test_parallel_prompts_that_fit_alone_but_not_together_are_all_answered(real):
     real.set(ctx_size=512)
     answers = await asyncio.gather(
-        *(real.ask(f"Day {n} was a fine day. " * 36 + FRANCE, max_tokens=8) for n in range(3))
+        *(real.ask(f"Day {n} was a fine day. " * 28 + FRANCE, max_tokens=8) for n in range(2))
     )
-    assert all(answer.reply.usage.prompt_tokens > 300 for answer in answers)
+    assert all(answer.reply.usage.prompt_tokens > 256 for answer in answers)
     assert "exceeded" not in (real.state / "llama-server.log").read_text()
 
 

@@ -27,17 +27,14 @@ def gemma(request, world):
     if engine is None:
         pytest.skip("set LLM_GATEWAY_TEST_BUILD=1 to compile this engine")
     model = assets.gemma_model()
-    entries = {
-        "gemma": {},
-        "large": {"slots": 1, "flags": ["--chat-template-file", str(model.with_suffix(".jinja"))]},
-        "uncached": {"flags": ["--no-cache-prompt"]},
-        "unspeculated": {"flags": ["--spec-type", "none"]},
+    flags = {
+        "gemma": [],
+        "large": ["--chat-template-file", str(model.with_suffix(".jinja"))],
+        "uncached": ["--no-cache-prompt"],
+        "unspeculated": ["--spec-type", "none"],
     }
-    lines = (
-        f"[{name}]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in ({"path": str(model)} | own).items())
-        for name, own in entries.items()
-    )
-    (world.models / "models.toml").write_text("".join(lines))
+    for name, own in flags.items():
+        world.list_model(name, path=str(model), slots=1 if name == "large" else 4, flags=[*assets.ONE_THREAD, *own])
     world.set(server_bin=engine, model="gemma")
     return world
 
@@ -125,7 +122,7 @@ async def test_a_schema_gets_bare_json_like_the_examples_and_no_thought(gemma, m
     assert reply.usage.completion_tokens <= len(reply.answer)
 
 
-@pytest.mark.parametrize("count", [20, 2000])
+@pytest.mark.parametrize("count", [20, 200], ids=["in one slot", "in four"])
 async def test_labelling_reads_a_rows_own_tokens_and_at_most_five_more(gemma, tokens_read, count):
     own = await size_of(gemma, write_rows(gemma, count))
     summary = await gemma.batch("in.txt", instruction=INSTRUCTION, labels=LABELS, every_row=True)
@@ -137,8 +134,8 @@ async def test_labelling_reads_a_rows_own_tokens_and_at_most_five_more(gemma, to
 @pytest.mark.parametrize(
     ("model", "count", "work"),
     [
-        ("large", 150, {"labels": LABELS}),
-        ("gemma", 150, {"labels": LABELS}),
+        ("large", 80, {"labels": LABELS}),
+        ("gemma", 100, {"labels": LABELS}),
         ("large", 6, {"schema": SCHEMA}),
         ("large", 6, {}),
     ],

@@ -17,14 +17,14 @@ async def test_a_url_model_is_switched_to_asked_and_checked(ollama):
 
 
 async def test_a_prompt_that_ollama_silently_cuts_is_an_error(ollama):
-    with pytest.raises(PromptTooLongError, match="1024 tokens"):
-        await ollama.ask("It was a fine day. " * 250, max_tokens=2)
+    with pytest.raises(PromptTooLongError, match="512 tokens"):
+        await ollama.ask("It was a fine day. " * 125, max_tokens=2)
 
 
 async def test_a_row_for_which_ollama_drops_the_examples_is_an_error(ollama):
     entries = ollama.models / "models.toml"
-    entries.write_text(entries.read_text().replace("[remote]", "[remote]\ncontext = 1024"))
-    ollama.write("examples.csv", "input,output\n" + f"{'The sun shone. ' * 40},dry\n" * 2)
-    ollama.write("in.txt", "It rained.\n" + "It rained all day. " * 150)
+    entries.write_text(entries.read_text().replace("[remote]", "[remote]\ncontext = 512"))
+    ollama.write("examples.csv", "input,output\n" + f"{'The sun shone. ' * 18},dry\n" * 2)
+    ollama.write("in.txt", "It rained.\n" + "It rained all day. " * 75)
     await ollama.batch("in.txt", labels=["dry", "wet"], examples="examples.csv")
     assert [row["error"][:8] for row in ollama.rows()] == ["", "too long"]

@@ -36,10 +36,17 @@ async def test_every_kind_of_pattern_steers_the_model(real):
         assert re.search(pattern, row["code"])
 
 
-@pytest.mark.parametrize("model", ["small", "remote"])
-async def test_a_pattern_holds_deep_in_a_schema(real, ollama, model):
-    real.write("in.txt", "Call extension 4471-B today.")
+async def assert_a_pattern_holds_deep_in_a_schema(world):
+    world.write("in.txt", "Call extension 4471-B today.")
     schema = schema_of(extensions={"type": "array", "items": {"$ref": "#/$defs/four"}, "minItems": 1, "maxItems": 1})
     schema["$defs"] = {"four": {"type": "string", "pattern": r"^\d{4}$"}}
-    await real.batch("in.txt", "out.jsonl", "Extract the extension.", schema=schema, model=model)
-    assert real.rows("out.jsonl")[0]["extensions"] == ["4471"]
+    await world.batch("in.txt", "out.jsonl", "Extract the extension.", schema=schema)
+    assert world.rows("out.jsonl")[0]["extensions"] == ["4471"]
+
+
+async def test_a_pattern_holds_deep_in_a_schema(real):
+    await assert_a_pattern_holds_deep_in_a_schema(real)
+
+
+async def test_a_pattern_holds_deep_in_a_schema_for_a_url_model(ollama):
+    await assert_a_pattern_holds_deep_in_a_schema(ollama)

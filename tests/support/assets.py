@@ -16,6 +16,8 @@ from llm_gateway.progress import Progress
 from tests.support import gemma
 
 CACHE = Path(os.environ.get("LLM_GATEWAY_TEST_CACHE") or Path(__file__).parents[2] / "vendor" / "test")
+# An engine's threads wait for each other at every step, so on a shared core several are far slower than one.
+ONE_THREAD = ["--threads", "1"]
 
 
 def engine():
@@ -112,6 +114,14 @@ def models():
     return [CACHE / f"{name}.gguf" for name in wanted]
 
 
-if __name__ == "__main__" and not native_engine():
-    print("Compiling a second engine, which takes several minutes")
-    build.Build(CACHE / "native").install(Progress())
+def fetch_all():
+    """`scripts/test` does this first, so that no two workers download the same thing."""
+    for fetch in (engine, models, embedding_model, gemma_model, ollama):
+        fetch()
+    if os.environ.get("LLM_GATEWAY_TEST_BUILD") and not native_engine():
+        print("Compiling a second engine, which takes several minutes")
+        build.Build(CACHE / "native").install(Progress())
+
+
+if __name__ == "__main__":
+    fetch_all()

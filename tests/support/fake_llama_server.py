@@ -11,7 +11,6 @@ import sys
 import threading
 import time
 import zlib
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 RELEASE = 1  # It is too old for a model that asks for a later one.
@@ -22,6 +21,8 @@ if "--help" in sys.argv:
 if "--list-devices" in sys.argv:
     print("Available devices:", os.environ.get("GGML_FAKE_DEVICES", "  (none)"), sep="\n")
     sys.exit()
+
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer  # noqa: E402  It is slow, and those two need none.
 
 
 def option(name):

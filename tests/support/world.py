@@ -4,6 +4,8 @@ import asyncio
 import csv
 import json
 import os
+import random
+import socket
 import subprocess
 import sys
 import time
@@ -11,9 +13,9 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import psutil
+import tomli_w
 from mcp import Client, StdioServerParameters
 
-from benchmarks.rig import free_port
 from llm_gateway import settings
 from llm_gateway.batch.order import Order
 from llm_gateway.files.guard import Guard
@@ -22,11 +24,13 @@ from llm_gateway.progress import Progress
 from llm_gateway.tasks import ask, batch, read, write
 from llm_gateway.tasks.window import Window
 from llm_gateway.writing.commission import Commission
-from llm_gateway_supervisor import client, ticks
+from llm_gateway_supervisor import client, ports, ticks
 from llm_gateway_supervisor.processes import is_alive
 
 COMMAND = [sys.executable, "-m", "llm_gateway"]
 PATIENCE_SECONDS = 90
+# Below those that the system gives out by itself, to any process at any moment.
+PORTS = range(20_000, 30_000)
 
 
 async def eventually(condition):
@@ -49,7 +53,8 @@ class World:
         self.root = root
         self.home, self.project, self.state = root / "home", root / "project", root / "state"
         self.models = self.project / "models"
-        self.port = free_port()
+        self._claims = []
+        self.port = self.claim_port()
         self._monkeypatch = monkeypatch
         self._children = []
         self.work = root / "work"
@@ -66,6 +71,16 @@ class World:
         self.bin.mkdir()
         monkeypatch.setenv("PATH", os.pathsep.join([str(self.bin), *folders]))
         self.set(project_dir=self.project, state_dir=self.state, port=self.port)
+
+    def claim_port(self):
+        """A free TCP port that no other world gets while this one lasts. The claim is the UDP port of that number."""
+        claim = socket.socket(type=socket.SOCK_DGRAM)
+        self._claims.append(claim)
+        for port in filter(ports.is_free, random.SystemRandom().sample(PORTS, 100)):
+            with suppress(OSError):
+                claim.bind((ports.HOST, port))
+                return port
+        raise AssertionError("no port is free")
 
     def set(self, **values):
         for name, value in values.items():
@@ -90,6 +105,10 @@ class World:
 
     def fake_model(self, name, **setup):
         (self.models / f"{name}.gguf").write_bytes(b"GGUF" + json.dumps(setup).encode())
+
+    def list_model(self, name, **entry):
+        with (self.models / "models.toml").open("ab") as file:
+            tomli_w.dump({name: entry}, file)
 
     def lose_logs(self, times):
         """The fake engine's next failures leave no reason in its log, as the real one's can on a busy machine."""
@@ -185,6 +204,6 @@ class World:
         for process in [*self._children, *self.processes()]:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
-        for child in self._children:
-            with child:
+        for held in [*self._children, *self._claims]:
+            with held:
                 pass

@@ -10,7 +10,6 @@ from urllib.parse import unquote
 
 import pytest
 
-from benchmarks.rig import free_port
 from llm_gateway.errors import GatewayError
 from llm_gateway.install.hub import RemoteFile
 from llm_gateway.install.staging import need_space
@@ -128,7 +127,7 @@ def test_each_failure_has_its_own_message(world, hub, name, cause):
 
 
 def test_an_unreachable_hub_has_its_own_message(world, monkeypatch):
-    use_hub(monkeypatch, free_port())
+    use_hub(monkeypatch, world.port)
     assert "is unreachable" in world.cli("pull", "tiny").stderr
 
 
@@ -159,7 +158,7 @@ def test_a_file_outside_lfs_is_known_by_its_name_in_git(tmp_path):
 
 
 def test_a_model_that_is_present_needs_no_network(world, monkeypatch):
-    use_hub(monkeypatch, free_port())
+    use_hub(monkeypatch, world.port)
     (world.models / "gemma-4-E2B_q4_0-it.gguf").write_bytes(b"GGUF")
     result = world.cli("pull", "e2b")
     assert (result.returncode, "not compared" in result.stderr) == (0, True)
