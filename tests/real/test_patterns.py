@@ -2,8 +2,6 @@
 
 import re
 
-import pytest
-
 PATTERNS = {
     "shorthand": r"^\d{4}$",
     "in_brackets": r"^[\d\-]{3}\s[^\W\d]$",

@@ -9,7 +9,7 @@ from typing import IO, TYPE_CHECKING, NamedTuple
 
 from .. import settings
 from ..claude.showing import Shown
-from ..evidence import clean
+from ..documents.plain import plain
 from ..sizes import human
 from ..storage import outputs
 from .command import Command
@@ -87,11 +87,11 @@ def _all_but_noise(output: _Output, shown: Shown, max_chars: int) -> str:
     if output.size > _MOST_SUBTRACTED_BYTES:
         return ""
     remainder = subtract(_start(output.file, output.size))
-    if len(plain := clean.plain(remainder.text)) > max_chars:
+    if len(uncoloured := plain(remainder.text)) > max_chars:
         return ""
     from .secrets import SecretMask
 
-    text = _closed(remainder._replace(lines=SecretMask(shown.text).masked(plain).split("\n")), output)
+    text = _closed(remainder._replace(lines=SecretMask(shown.text).masked(uncoloured).split("\n")), output)
     return text if len(text) <= max_chars else ""
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import IO
 
-from ..evidence import clean
+from ..documents.plain import plain
 from ..evidence.corpus import PAGES_AT_HAND, Content, Corpus, content_of, has_long_line
 from ..files.masking import keys
 from .secrets import SecretMask
@@ -41,4 +41,4 @@ def _content(output: IO[bytes], secrets: SecretMask, start: int, end: int, numbe
 
 
 def _text(data: bytes) -> str:
-    return clean.plain(data.decode(errors="replace"))
+    return plain(data.decode(errors="replace"))

@@ -1,12 +1,12 @@
 """Masks the lines of a digest, but for those that Claude would have seen without it: a test may be about them."""
 
-from ..evidence import clean
+from ..documents.plain import plain
 from ..files.masking import mask_between
 
 
 class SecretMask:
     def __init__(self, seen: str) -> None:
-        self._seen = frozenset(line.strip("\r") for line in clean.plain(seen).split("\n"))
+        self._seen = frozenset(line.strip("\r") for line in plain(seen).split("\n"))
 
     def masked(self, text: str, before: str = "", after: str = "") -> str:
         """All are without colour codes. What stands before and after the text helps to tell what is secret in it."""

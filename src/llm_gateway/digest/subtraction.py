@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..evidence import clean
+from ..documents.plain import COLOUR
 from ..evidence.failures import noise
 from ..evidence.failures.noise import Noise
 
@@ -29,7 +29,7 @@ class Remainder(NamedTuple):
 
 def subtract(output: str) -> Remainder:
     text = output.removesuffix("\n")
-    lines, kinds = text.split("\n"), _noise_in(clean.COLOUR.sub("", text).replace("\r\n", "\n"))
+    lines, kinds = text.split("\n"), _noise_in(COLOUR.sub("", text).replace("\r\n", "\n"))
     kept = list(_without_noise(lines, kinds))
     counts = Counter(kinds)
     passed = [f"{counts[kind]:,} {noun}{'s' * (counts[kind] > 1)}" for kind, noun in _COUNTED.items() if counts[kind]]

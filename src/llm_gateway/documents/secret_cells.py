@@ -8,6 +8,7 @@ from itertools import chain, islice
 from ..errors import FileRefusedError, TooLargeError
 from ..files.masking import cells, names
 from ..files.masking.cells import Hide, Layout
+from . import markdown_cells
 from .passages import Kind, extension_of, kind_of
 from .tables import dialects, lines, records
 from .tables.header import Hints
@@ -26,14 +27,13 @@ _LINE = re.compile(r"[^\r\n]+")
 
 
 def hidden(name: str, pieces: Iterable[str], hide: Hide) -> Iterator[str]:
-    """The same lines, split elsewhere. The first piece must hold the top rows. Of a text that is no table, only
-    those are read."""
+    """The same lines, split elsewhere. The first piece must hold the top rows."""
     rest = iter(pieces)
     first = next(rest, "")
     pieces = chain([first], rest)
     try:
         if not (found := _table(name, first[:_START])):
-            yield from pieces
+            yield from markdown_cells.hidden(pieces, hide)
         elif found[1].columns:
             yield from _rows(chain.from_iterable(_lines(pieces)), *found, hide)
         else:  # Each row speaks for itself, and most need not be parsed.

@@ -5,7 +5,6 @@ import unicodedata
 
 ELLIPSIS = "…"
 
-COLOUR = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]")
 # Colour codes that some tool has spelt out, and the escape sequences that are not colours.
 _ESCAPES = r"(?:\^\[|\\x1b|\\u001b|\\033|␛)\[[0-9;]*[mK]|\x1b\][^\x07\x1b\n]{0,300}(?:\x07|\x1b\\)|\x1b[()][0-9A-Z]"
 _SPELLINGS = "^[", "\\x1b", "\\u001b", "\\033", "␛"
@@ -14,9 +13,6 @@ _UNSHOWABLE = re.compile(
     rf"(?:{_ESCAPES}|[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff])+"
 )
 _BREAKS = re.compile(r"[\n\r\v\f\x1c-\x1f\x85\u2028\u2029]")
-
-# UTF-16 that PowerShell has added to a UTF-8 log, and the padding that a crash or a rotation leaves.
-_WIDE_OR_PADDING = re.compile(r"(?:[^\0]\0){2,}+|\0{2,}+|(?<![^\n])\0")
 
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"
 _WEEKDAY = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? "
@@ -54,15 +50,6 @@ def bare(text: str) -> str:
     """What is ranked: without leading timestamps or escape sequences. Takes one line or many."""
     has_escapes = "\x1b" in text or ("[" in text and any(spelling in text for spelling in _SPELLINGS))
     return _SPELT.sub("", unstamped(text)) if has_escapes else unstamped(text)
-
-
-def plain(text: str) -> str:
-    return COLOUR.sub("", without_nuls(text))
-
-
-def without_nuls(text: str) -> str:
-    """A single NUL between words stays, since it keeps them apart."""
-    return _WIDE_OR_PADDING.sub(lambda found: found[0].replace("\0", ""), text) if "\0" in text else text
 
 
 def unstamped(text: str) -> str:

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from llm_gateway.documents import loading, secret_cells
+from tests.support.documents import docx, paragraph
 from tests.support.workbooks import workbook
 
 TOKEN = "Fake" + "0tok9" * 3
@@ -123,3 +124,34 @@ def test_a_row_is_masked_wherever_the_text_was_split(header, row):
     text = table("fake")
     pieces = [text[:1000], *(text[at : at + 7] for at in range(1000, len(text), 7))]
     assert "".join(secret_cells.hidden("a.csv", pieces, lambda _: "…")) == table("…")
+
+
+def in_markdown(rows):
+    head, *rest = (f"| {' | '.join(row)} |\n" for row in rows)
+    return "notes.md", "Some prose comes first, and goes on.\n\n" * 40 + head + "|---|---|---|\n" + "".join(rest)
+
+
+def in_html(rows):
+    cells = ("".join(f"<td><b>{cell}</b></td>\n" for cell in row) for row in rows)
+    return "page.html", f"<html><p>Logins</p><table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table></html>"
+
+
+def in_word(rows):
+    cells = ("".join(f"<w:tc>{paragraph(cell)}</w:tc>" for cell in row) for row in rows)
+    return "memo.docx", docx(f"<w:tbl>{''.join(f'<w:tr>{row}</w:tr>' for row in cells)}</w:tbl>")
+
+
+@pytest.mark.parametrize("written", [in_markdown, in_html, in_word])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("user", "Password", "town"), ("", "«fake horse»", "Oslo"), ("bob", "«faketwo»", "Rome")],
+        [("stage", "name", "value"), ("live", "HOST", "somewhere"), ("live", "DB_PASSWORD", "«fakeone»")],
+        [("field", "type", "meaning"), ("password", "string", "What the user types"), ("locale", "string", "Language")],
+    ],
+    ids=["a column", "names and values", "a manual"],
+)
+def test_a_table_inside_a_document_is_masked_by_its_header(written, rows):
+    text = streamed(*written([[cell.strip("«»") for cell in row] for row in rows]))
+    for cell in filter(None, (cell for row in rows for cell in row)):
+        assert (cell.strip("«»") in text) != cell.startswith("«")

@@ -42,9 +42,7 @@ def _lines(name: str, rows: workbook.Rows, hide: Hide) -> Iterator[tuple[int, st
     layout = layout_of(list(map(_shown, cells)) for cells in rows[top:])
     headings: list[str] = []
     for index, cells in enumerate(rows):
-        values = [_shown(cell) for cell in cells]
-        for at in layout.hidden(index - top, values):
-            values[at] = hide(values[at])
+        values = layout.applied(index - top, list(map(_shown, cells)), hide)
         pairs = zip_longest(headings, values, fillvalue="")
         if line := " | ".join(f"{key}: {value}" if key else value for key, value in pairs if value):
             yield index + 1, line

@@ -8,9 +8,12 @@ from pathlib import PurePath
 from typing import IO
 
 from ...errors import TooLargeError
+from ...files.masking import MASK
+from ...files.masking.cells import Hide
 from ...sizes import human
 from ..text import as_text
 from .extracted import Extracted, heading, too_large, verbatim
+from .html_tables import OpenTables
 
 MAX_BYTES = 100_000_000
 
@@ -45,7 +48,7 @@ class _Line:
         return verbatim(text.rstrip() if self.is_preformatted else " ".join(text.split()))
 
 
-def read(file: IO[bytes], name: str) -> Extracted | None:
+def read(file: IO[bytes], name: str, hide: Hide) -> Extracted | None:
     if _SOURCE_SUFFIX.fullmatch(PurePath(name.lower().removesuffix(".gz")).suffix):
         return None
     try:
@@ -53,7 +56,7 @@ def read(file: IO[bytes], name: str) -> Extracted | None:
             source = decoded.read()
     except TooLargeError:
         raise too_large(name, f"{human(MAX_BYTES)} of HTML") from None
-    page = _Parser(source)
+    page = _Parser(source, hide)
     if not (page.is_whole and page.has_tags and page.lines) or page.placeholders * _CHARS_PER_PLACEHOLDER > len(source):
         return None
     is_program = page.script_chars > max(len(source) / 2, _PROGRAM_CHARS)
@@ -66,13 +69,13 @@ def read(file: IO[bytes], name: str) -> Extracted | None:
 
 
 def text_of(source: str) -> str:
-    return "\n".join(line.text for line in _Parser(source).lines)
+    return "\n".join(line.text for line in _Parser(source, lambda _: MASK).lines)
 
 
 class _Parser(HTMLParser):
     """The standard library's, because the faster ones don't tell on which line a text is."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, hide: Hide) -> None:
         super().__init__()
         source = source.replace("\r\n", "\n").replace("\r", " " if "\n" in source else "\n")
         self.lines: list[_Line] = []
@@ -82,6 +85,7 @@ class _Parser(HTMLParser):
         self._line: _Line | None = None
         self._level = self._chars = 0
         self._prefix = ""
+        self._tables = OpenTables(hide)
         try:
             # Not close(), which takes quadratic time over what is left after an unclosed tag.
             self.feed(source + "\n")
@@ -97,6 +101,7 @@ class _Parser(HTMLParser):
         self.has_tags = True
         self.placeholders += bool(attrs and _PLACEHOLDER.search(self.get_starttag_text() or ""))
         self._pass(tag, 1)
+        self._tables.start(tag)
         if tag in _HEADINGS and not self._open["svg"]:
             self._level = _HEADINGS[tag]
         elif tag == "li":
@@ -108,6 +113,7 @@ class _Parser(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         self._pass(tag, -1)
+        self._tables.end(tag)
 
     def handle_pi(self, data: str) -> None:
         self.placeholders += data.startswith(("php", "="))
@@ -119,7 +125,7 @@ class _Parser(HTMLParser):
         if not any(map(self._open.get, _CODE)):
             self.placeholders += len(_PLACEHOLDER.findall(data))
         is_preformatted = bool(self._open["pre"])
-        for index, piece in enumerate(data.split("\n")):
+        for index, piece in enumerate(map(self._tables.shown, data.split("\n"))):
             if index and not self._holds_together():
                 self._line = None
             if self._line:

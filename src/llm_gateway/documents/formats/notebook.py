@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import IO, Any
 
+from ..plain import COLOUR
 from . import html
 from .extracted import Extracted, Transcript, damaged
 
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _EMBEDDED = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]+")
 _STAND_IN = re.compile(r"<[\w.]+[ :][^\n]*>")  # <Figure size 640x480>, <IPython.core.display.HTML object>
 
@@ -41,10 +41,10 @@ def _shown(output: Any) -> Iterator[str]:
     data = output.get("data") or {}
     text = "".join(output.get("text") or data.get("text/markdown") or data.get("text/plain") or "")
     if "ename" in output:
-        text = _COLOUR.sub("", "\n".join(output.get("traceback") or ()))
+        text = COLOUR.sub("", "\n".join(output.get("traceback") or ()))
         if (error := f"{output['ename']}: {output.get('evalue', '')}".strip()) not in text:
             text += f"\n{error}"
     elif "text/html" in data and (not text or _STAND_IN.fullmatch(text)):
         text = html.text_of("".join(data["text/html"]))
-    for line in _COLOUR.sub("", text).split("\n"):
+    for line in COLOUR.sub("", text).split("\n"):
         yield line.rstrip("\r").rpartition("\r")[2]  # A progress bar writes over itself.

@@ -43,7 +43,7 @@ class _Format:
 
 _FORMATS = (
     _Format("PDF", ".pdf", start=rb"%PDF-\d", module="pdf"),
-    _Format("Word document", ".docx .docm .dotx", member=r"word/document\d*\.xml", module="word"),
+    _Format("Word document", ".docx .docm .dotx", member=r"word/document\d*\.xml", module="word", has_cells=True),
     _Format("Excel workbook", ".xlsx .xlsm .xltx", member=r"xl/workbook\.xml", module="excel", has_cells=True),
     _Format(
         "notebook",
@@ -58,6 +58,7 @@ _FORMATS = (
         start=rb"(?is)(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype\s+html|html[\s>])",
         module="html",
         is_text=True,
+        has_cells=True,
     ),
     _Format("PowerPoint file", ".pptx", member=r"ppt/presentation\.xml", save_as="PDF"),
     _Format("binary Excel workbook", ".xlsb", member=r"xl/workbook\.bin", save_as="XLSX"),
@@ -68,7 +69,7 @@ _FORMATS = (
 def extract(file: IO[bytes], name: str, hide: Hide = str) -> Extracted | None:
     """None if it is no document: plain text, source code or some other binary. Leaves the file at its start.
 
-    `hide` is given each secret cell of a workbook.
+    `hide` is given each secret cell of a table.
     """
     try:
         with refusing_damage(name):

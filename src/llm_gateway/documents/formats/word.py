@@ -12,6 +12,7 @@ from lxml import etree
 from lxml.etree import Element
 
 from ...errors import FileRefusedError
+from ...files.masking.cells import Hide, layout_under
 from ...sizes import human
 from .extracted import Extracted, Transcript, damaged, heading, too_large, verbatim
 from .numbering import Numbering, attribute, setting
@@ -28,9 +29,9 @@ _IN_TEXT = tuple(f"{{*}}{tag}" for tag in ("t", *_CHARACTERS, *(f"{kind}Referenc
 _MOST_STYLE_ANCESTORS = 20
 
 
-def read(file: IO[bytes], name: str) -> Extracted:
+def read(file: IO[bytes], name: str, hide: Hide) -> Extracted:
     try:
-        return _Document(_parts(zipfile.ZipFile(file), name)).transcribe(name)
+        return _Document(_parts(zipfile.ZipFile(file), name), hide).transcribe(name)
     except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, SyntaxError, ValueError) as error:
         raise damaged(name, "Word document") from error
 
@@ -64,8 +65,8 @@ def _accept_changes(root: Element) -> None:
 
 
 class _Document:
-    def __init__(self, parts: dict[str, list[Element]]) -> None:
-        self._parts = parts
+    def __init__(self, parts: dict[str, list[Element]], hide: Hide) -> None:
+        self._parts, self._hide = parts, hide
         styles = [style for root in parts.get("styles", ()) for style in root.iterfind("{*}style")]
         self._styles = {attribute(style, "styleId"): style for style in styles}
         self._numbering = Numbering(parts.get("numbering", [etree.Element("none")])[0])
@@ -101,7 +102,9 @@ class _Document:
                 table = next(tables)
                 for number, row in enumerate(_outermost(block, "tr"), 1):
                     cells = [" ".join(self._text(cell, " ").split()) for cell in _outermost(row, "tc")]
-                    if any(cells):
+                    if number == 1:
+                        layout = layout_under(cells)
+                    if any(cells := layout.applied(number - 1, cells, self._hide)):
                         yield f"table {table}, row {number}", f"| {' | '.join(cells)} |", number == 1
             elif text := self._paragraph(block):
                 level = self._level(block)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import islice
 
 from ...documents import loading
+from ...documents.plain import plain
 from ...documents.tables.table import Row, as_text
 from ...errors import GatewayError
 from ...files.masking import MASK, keys, mask
@@ -176,4 +177,4 @@ def _as_value(value: str) -> str:
 
 def _shown(value: str) -> str:
     """Masked before it is cut."""
-    return mask(clean.plain(value[: _LONGEST_VALUE + keys.REACH]))
+    return mask(plain(value[: _LONGEST_VALUE + keys.REACH]))

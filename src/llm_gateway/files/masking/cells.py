@@ -53,6 +53,10 @@ class Layout:
                 found.update(range(value, min(value + shift + 1, len(cells))))
         return found
 
+    def applied(self, index: int, cells: Sequence[str], hide: Hide) -> list[str]:
+        hidden = self.hidden(index, cells)
+        return [hide(cell) if at in hidden else cell for at, cell in enumerate(cells)]
+
     def _pair(self, index: int, cells: Sequence[str], name: int, value: int) -> bool:
         secrecy, text = secrecy_of(cells[name]), cells[value].strip()
         if not (secrecy and is_hidden(text, secrecy)):
@@ -87,6 +91,13 @@ def layout_of(rows: Iterable[Sequence[str]]) -> Layout:
         return Layout(columns, pairs, first=first)
     first = next(index for index, each in enumerate(filled) if len(each) == 2)
     return Layout(columns, [(filled[first][0], filled[first][1])], is_headed=False, first=first)
+
+
+def layout_under(headings: Sequence[str]) -> Layout:
+    """Of a table inside a document, whose first row is known to be its header. Later rows often describe passwords."""
+    cells = [cell.strip() for cell in headings]
+    columns = {at: (0, secrecy) for at, cell in enumerate(cells) if (secrecy := secrecy_of(cell))}
+    return Layout(columns, _pairs(cells))
 
 
 @lru_cache(4096)
