@@ -73,7 +73,7 @@ async def test_the_active_model_belongs_to_the_window(fake):
     async def speaker(client, **arguments):
         return text_of(await client.call_tool("ask_local_llm", {"prompt": "x", **arguments})).split()[0]
 
-    fake.fake_model("broken", die="E no")
+    fake.fake_model("broken", die="0.1 E no")
     async with fake.mcp() as one, fake.mcp() as other:
         assert (await speaker(one, model="b"), await speaker(one)) == ("b", "a")
         assert "Active model: b" in text_of(await one.call_tool("switch_local_llm_model", {"model": "B"}))
