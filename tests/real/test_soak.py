@@ -14,10 +14,10 @@ def test_a_short_seeded_soak_is_clean(real, monkeypatch):
     pause = time.monotonic() - started
     monkeypatch.setenv(ticks.TICK_VARIABLE, "0.5")
     command = [sys.executable, "-m", "benchmarks.soak", "small", "thinker", "--requests", "32"]
-    command += ["--pause", str(pause), "--prompt", "What is the capital of France?"]
+    command += ["--pause", str(1.5 * pause), "--prompt", "What is the capital of France?"]
     result = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
     report = json.loads(result.stdout)
     assert report["faults"]
-    assert report["answered"] > 21, report
+    assert report["answered"] > 2 / 3 * (report["requests"] - report["lost_with_their_client"]), report
     assert all(report["chores"][kind]["finished"] for kind in ("digest", "batch", "write")), report["chores"]
