@@ -68,7 +68,7 @@ class Plan:
                 order.restart,
                 self.summary.is_part,
                 is_same_file,
-                allows_shortcut=self._site.allows_shortcut,
+                classifier_role=self._site.classifier_role,
                 texts=self._whole.texts,
                 results_in_output=lambda: self._results_in(output, method),
             )

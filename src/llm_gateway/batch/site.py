@@ -4,6 +4,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from io import BufferedReader
 from pathlib import Path
+from typing import Literal
 
 from ..documents.tables import writing
 from ..documents.tables.lines import MAX_ROW_CHARS
@@ -25,9 +26,13 @@ class Site:
     progress: Progress
 
     @property
-    def allows_shortcut(self) -> bool:
-        order = self.order
-        return bool(order.labels) and (self.model.is_weak if order.every_row is None else not order.every_row)
+    def classifier_role(self) -> Literal["imitating", "leading"] | None:
+        """When it is asked for, it only imitates. Unasked, it leads a weaker chat model, and else has no part."""
+        if not self.order.labels or self.order.every_row:
+            return None
+        if self.order.every_row is None:
+            return "leading" if self.model.is_weak else None
+        return "imitating"
 
     def readable(self, name: str) -> Path:
         return self.guard.readable(self.guard.locate(name))

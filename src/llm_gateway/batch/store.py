@@ -33,7 +33,7 @@ class Attempt:
     is_part: bool
     is_same_file: bool
     """Whether the input is where the last run's was."""
-    allows_shortcut: bool
+    classifier_role: str | None
     texts: Callable[[], Iterable[str | None]]
     results_in_output: Callable[[], Results]
 
@@ -52,8 +52,8 @@ class Store(Kept):
             )
         earlier, limit = self.identity, attempt.order.get("limit")
         changed = [name for name, value in attempt.identity.items() if earlier.get(name, value) != value]
-        # The classifier's labels outlast a run only if that one and this both allow them.
-        keeps_guesses = attempt.allows_shortcut and self._fact("allows_shortcut")
+        # The classifier's labels outlast a run only if it has the same role in this one.
+        keeps_guesses = attempt.classifier_role and attempt.classifier_role == self._fact("classifier_role")
         is_stricter = not keeps_guesses and EMBEDDINGS in (self.summary or {}).get("judges", ())
         is_stale = bool(changed) or is_stricter or limit != (self.order or {}).get("limit") or not self._output.exists()
         if changed == ["input"] and (attempt.is_same_file or self._mostly_remain(attempt.texts())):
@@ -82,7 +82,7 @@ class Store(Kept):
             if attempt.restart or is_stale:
                 self._set("summary", None)
             self._set("is_trial", limit is not None and not is_precious)
-            self._set("allows_shortcut", attempt.allows_shortcut)
+            self._set("classifier_role", attempt.classifier_role)
             self._set("identity", attempt.identity)
             self._set("order", attempt.order)
 

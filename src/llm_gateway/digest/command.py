@@ -11,7 +11,7 @@ _RAW_SETTING = re.compile(rf"""\b{RAW}=["']?(\w*)""")
 _ASKING = re.compile(
     r"""(?:^|[\s'"/;|&(])(?:cat|bat|tac|nl|head|tail|less|more|zcat|[efz]?grep|rg|ag|sed(?!\ -i)|g?awk|cut|sort|uniq
     |diff|jq|llm[-_]gateway|git(?:\ -\S+(?:\ [^\s-]\S*)??)*\ (?:show|log|status|blame)
-    |--dry-run|--just-print|(?:make|ninja)(?:\ \S+)*\ -n)(?:$|[\s'";|&)])""",
+    |--dry-run|--just-print|V=1|VERBOSE=1|(?:make|ninja)(?:\ \S+)*\ -[a-zA-Z]*n[a-zA-Z]*)(?:$|[\s'";|&)])""",
     re.VERBOSE,
 )
 _PARTS = "command", "test_command"

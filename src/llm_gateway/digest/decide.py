@@ -4,8 +4,10 @@ Claude waits for this after every long command, so the selection is imported onl
 """
 
 import os
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, NamedTuple
+from typing import IO, TYPE_CHECKING
 
 from .. import settings
 from ..claude.showing import Shown
@@ -28,12 +30,22 @@ _WORTHWHILE_SHARE = 0.7
 _MOST_SUBTRACTED_BYTES = 500_000
 
 
-class _Output(NamedTuple):
+@dataclass
+class _Output:
     file: IO[bytes]
     size: int
     status: int
     copy: Path
     """Where it will be saved."""
+
+    @cached_property
+    def start(self) -> str:
+        """All of any output that Claude would have seen whole."""
+        return _start(self.file, min(self.size, _MOST_SUBTRACTED_BYTES))
+
+    @cached_property
+    def remainder(self) -> Remainder:
+        return subtract(self.start)
 
 
 def for_claude(command: Command, status: int, file: IO[bytes], shown: Shown, folder: Path) -> str | None:
@@ -42,7 +54,7 @@ def for_claude(command: Command, status: int, file: IO[bytes], shown: Shown, fol
         return None
     output = _Output(file, file.seek(0, os.SEEK_END), status, outputs.new_path(folder))
     if not shown.is_cut:
-        text = _closed(subtract(_start(file, output.size)), output)
+        text = _closed(output.remainder, output)
         text = text if len(text) <= len(shown.text) * _WORTHWHILE_SHARE else ""
     else:
         text = _in_place_of_a_cut(output, shown, with_start=command.asks_for_text)
@@ -78,20 +90,16 @@ def _in_place_of_a_cut(output: _Output, shown: Shown, *, with_start: bool) -> st
 
 
 def _is_noisy(output: _Output) -> bool:
-    start = _start(output.file, _MOST_SUBTRACTED_BYTES)
-    return len(subtract(start).text) <= len(start) * _WORTHWHILE_SHARE
+    return len(output.remainder.text) <= len(output.start) * _WORTHWHILE_SHARE
 
 
 def _all_but_noise(output: _Output, shown: Shown, max_chars: int) -> str:
     """Empty if that is too long."""
-    if output.size > _MOST_SUBTRACTED_BYTES:
-        return ""
-    remainder = subtract(_start(output.file, output.size))
-    if len(uncoloured := plain(remainder.text)) > max_chars:
+    if output.size > _MOST_SUBTRACTED_BYTES or len(uncoloured := plain(output.remainder.text)) > max_chars:
         return ""
     from .secrets import SecretMask
 
-    text = _closed(remainder._replace(lines=SecretMask(shown.text).masked(uncoloured).split("\n")), output)
+    text = _closed(output.remainder._replace(lines=SecretMask(shown.text).masked(uncoloured).split("\n")), output)
     return text if len(text) <= max_chars else ""
 
 

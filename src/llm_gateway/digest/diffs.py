@@ -1,7 +1,7 @@
 """Pairs each old line of a diff with the new one that took its place, so that both sides are shown, or neither."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import takewhile, zip_longest
 from os.path import commonprefix
 
@@ -9,6 +9,7 @@ from ..evidence.corpus import Corpus, Line
 
 # The mark may stand behind pytest's or TAP's label, and be indented. A rule of dashes and an arrow are no changes.
 _MARK = re.compile(r"(?:E  |#)?\s*+([-+?<>])(?!\1\1|->)(?=\s*\S)")
+_HUNK = re.compile(r" *+@@ -\d")
 _LONGEST_RUN = 2000
 
 Change = tuple[Line, ...]
@@ -29,6 +30,15 @@ class Diffs:
     def changes_in(self, lines: Iterable[Line]) -> list[Change]:
         return list(dict.fromkeys(filter(None, map(self.change_of, lines))))
 
+    def hunks(self) -> Iterator[list[Line]]:
+        """Of the unified diffs that stand anywhere. A file's first hunk begins with the line that names it."""
+        for index, page in enumerate(self._corpus.pages):
+            for offset, text in enumerate(self._corpus.texts(index)):
+                if "@@" in text and _HUNK.match(text):
+                    head = self._corpus.line(page.start + offset)
+                    name = [line for line in self._corpus.before(head, 1) if line.text.lstrip().startswith("+++ ")]
+                    yield [*name, head, *takewhile(_is_in_hunk, self._corpus.after(head, _LONGEST_RUN))]
+
     def _pair_run(self, line: Line) -> None:
         above = list(takewhile(_is_in_run, self._corpus.before(line, _LONGEST_RUN)))
         run = [*reversed(above), line, *takewhile(_is_in_run, self._corpus.after(line, _LONGEST_RUN))]
@@ -48,6 +58,10 @@ def first_difference(change: Change) -> int | None:
 
 def _mark(line: Line) -> str:
     return found[1] if (found := _MARK.match(line.text)) else ""
+
+
+def _is_in_hunk(line: Line) -> bool:
+    return line.text[:1] in " +-\\" and not line.text.lstrip().startswith(("--- ", "@@ "))
 
 
 def _is_in_run(line: Line) -> bool:

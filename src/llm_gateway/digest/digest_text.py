@@ -1,6 +1,6 @@
 """The text of a digest: numbered lines in the order of the output, and notes in square brackets."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from ..evidence.corpus import Line
@@ -49,6 +49,14 @@ class DigestText:
         self._quotes |= new
         self._notes |= {above: note} if note else {}
         return True
+
+    def widen(self, quotes: Sequence[Quote]) -> None:
+        """Puts them in place of any shorter forms of their lines, if all fit."""
+        old = [self._quotes[quote.line.position] for quote in quotes if quote.line.position in self._quotes]
+        chars = sum(len(_numbered(quote)) + 1 for quote in quotes) - sum(len(_numbered(quote)) + 1 for quote in old)
+        if chars <= self.room:
+            self.chars += chars
+            self._quotes |= {quote.line.position: quote for quote in quotes}
 
     def text(self, closing: str) -> str:
         lines = []

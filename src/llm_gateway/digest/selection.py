@@ -35,6 +35,7 @@ _MOST_WARNINGS, _MOST_ERRORS = 12, 6
 _MOST_ODD_LINES = 20
 _MOST_UNFOLDED = 5
 _DIFF_CONTEXT = 3
+_MOST_HUNKS = 200
 _ERRORS = frozenset({Sign.END, Sign.TEST, Sign.FINDING, Sign.FATAL, Sign.ERROR, Sign.DIAGNOSTIC})
 
 
@@ -84,6 +85,8 @@ class Selector:
             self._add_details(self._add_choices(islice((each for each in sure if self._is_definite(each.exhibit)), 1)))
         with self._text.up_to(self._max_chars * (1 - Weight.FEW_GUESSES)):
             self._add_details(stated := self._add_choices(sure))
+            self._add_hunks()
+            self._add_whole_messages(stated)
             for cause, position in self._stated.items():
                 self._text.add([], self._note(cause, notes.ALL_NAMES if cause.is_mixed else notes.MANY_NAMES), position)
         with self._text.up_to(max(Weight.GUESSES_UP_TO, self._text.chars + self._max_chars * Weight.FEW_GUESSES)):
@@ -103,6 +106,7 @@ class Selector:
             self._state(cause, first, [line, *notes.arrow_below(line, self._corpus), *self._explanation.message(first)])
         for line in self._odd_lines():
             self._add([line])
+        self._add_surroundings()
         if any(cause not in self._stated for cause in errors):
             return self._closing([*errors, *warnings], "error or warning", "errors and warnings")
         return self._closing(warnings, "kind of warning", "kinds of warning")
@@ -133,11 +137,13 @@ class Selector:
             if exhibit.follows not in self._taken:
                 continue
             if not (suspect := self._explanation.anchors.get(exhibit)):
-                self._taken.update([exhibit] * self._add([quote.line for quote in quotes]))
+                if self._add(quote.line for quote in quotes):
+                    self._taken.add(exhibit)
             elif self._state(suspect.cause, suspect.failure, exhibit.lines):
                 self._taken.add(exhibit)
                 is_telling = SIGNS[suspect.cause.sign] >= Weight.TELLING and not exhibit.is_aside
-                stated += [suspect] * (is_telling or suspect.cause.sign is Sign.FATAL)
+                if is_telling or suspect.cause.sign is Sign.FATAL:
+                    stated.append(suspect)
         return stated
 
     def _add_details(self, suspects: Sequence[Suspect]) -> None:
@@ -150,6 +156,34 @@ class Selector:
         for line in _in_turns([self._nearest_first(lines)[: traces.MOST_LINES] for lines in extents]):
             self._add([line])
 
+    def _add_hunks(self) -> None:
+        """A script or a formatter prints a diff that belongs to no test."""
+        others, steps = self._explanation.accounted_for(), self._explanation.steps
+        hunks = (hunk for hunk in self._diffs.hunks() if hunk[0].position not in others)
+        for hunk in islice((hunk for hunk in hunks if steps.is_in_failed_step(hunk[0])), _MOST_HUNKS):
+            for change in self._diffs.changes_in(hunk):
+                if not self._add([hunk[0], *change]):
+                    return
+
+    def _add_whole_messages(self, suspects: Sequence[Suspect]) -> None:
+        """Without a diff, only the whole of a long value shows where it differs."""
+        for failure in (each.failure for each in suspects if each.is_definite):
+            if not self._diffs.changes_in(self._explanation.extent(failure)):
+                self._text.widen([quote for line in self._said(failure) for quote in self._quoter.whole(line)])
+
+    def _said(self, failure: Failure) -> list[Line]:
+        return [self._corpus.line(failure.position), *self._explanation.message(failure)]
+
+    def _unfold(self, cause: Cause) -> None:
+        """All of a few failures. Of many, those that say something else than a number."""
+        seen: set[str] = set()
+        for failure in cause.failures:
+            said = failure.report.said if failure.report else self._corpus.line(failure.position).text
+            form = wording.without_numbers(wording.without_places(said))
+            if (cause.count <= _MOST_UNFOLDED or form not in seen) and not self._add(self._said(failure)):
+                return
+            seen.add(form)
+
     def _add_guesses(self, sure: Sequence[Suspect], choices: Sequence[Choice]) -> None:
         extents = [[self._corpus.line(each.failure.position), *self._explanation.extent(each.failure)] for each in sure]
         others = self._explanation.accounted_for() | {cause.failures[0].position for cause in self._census.causes}
@@ -159,9 +193,14 @@ class Selector:
         for extent in extents:
             self._add(traces.without_padding(extent))
         self._add_details(self._add_choices(choices))
-        for suspect in sure:
-            for failure in suspect.cause.failures if suspect.cause.count <= _MOST_UNFOLDED else ():
-                self._add([self._corpus.line(failure.position), *self._explanation.message(failure)])
+        for suspect in (each for each in sure if each.is_definite and not each.cause.is_mixed):
+            self._unfold(suspect.cause)
+        self._add_surroundings()
+        if not any(each.is_definite for each in sure):  # Then a list of warnings may be what failed the run.
+            for suspect in (each for anchor, each in self._explanation.anchors.items() if not anchor.is_aside):
+                self._unfold(suspect.cause)
+
+    def _add_surroundings(self) -> None:
         for line in surroundings(self._corpus, self._explanation, self._text.lines):
             self._add([line])
 

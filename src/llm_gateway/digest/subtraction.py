@@ -1,5 +1,6 @@
 """Takes passed tests, progress and exact repeats out of an output. Every other line stays as it is, and in order."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -11,6 +12,7 @@ from ..evidence.failures.noise import Noise
 
 _LONGEST_PERIOD = 4
 _LEAST_REPEATS = 2
+_OWN_COUNT = re.compile(r"\d (?:tests? )?pass(?:ed|ing)|^. pass \d|^Ran \d")
 _COUNTED = {Noise.TEST: "test", Noise.SUITE: "test suite"}
 
 
@@ -20,7 +22,7 @@ class Remainder(NamedTuple):
     total: int
     left_out: int
     passed: str
-    """Such as "240 tests passed". Empty if no such line has gone."""
+    """Such as "240 tests passed". Empty if no such line has gone, or the tool gives a count of its own."""
 
     @property
     def text(self) -> str:
@@ -37,7 +39,7 @@ def subtract(output: str) -> Remainder:
         [text for text, _ in kept],
         len(lines),
         len(lines) - sum(is_own for _, is_own in kept),
-        f"{' and '.join(passed)} passed" if passed else "",
+        f"{' and '.join(passed)} passed" if passed and not any(_OWN_COUNT.search(text) for text, _ in kept) else "",
     )
 
 
@@ -48,10 +50,18 @@ def _noise_in(plain: str) -> list[Noise | None]:
         # A line that was drawn several times is noise only if it was each time.
         drawn = [noise_of(each, above) for each in line.split("\r") if each]
         kinds.append(drawn[-1] if drawn and all(drawn) else None)
-    # A start stays if words of its own follow, or if nothing does: the run has then ended in it.
-    filled = [index for index, line in enumerate(lines) if line.strip()]
-    is_above_noise = {index for index, below in pairwise(filled) if kinds[below]}
-    return [None if kind is Noise.START and at not in is_above_noise else kind for at, kind in enumerate(kinds)]
+    telling = _telling_starts(lines, kinds)
+    return [None if at in telling else kind for at, kind in enumerate(kinds)]
+
+
+def _telling_starts(lines: Sequence[str], kinds: Sequence[Noise | None]) -> set[int]:
+    """Those with words of their own below them, and those that never ended: the run may have hung in one."""
+    starts = {at for at, kind in enumerate(kinds) if kind in (Noise.START, Noise.TEST_START)}
+    filled = [at for at, line in enumerate(lines) if line.strip()]
+    above_noise = {at for at, below in pairwise(filled) if kinds[below]}
+    tests = [at for at in starts if kinds[at] is Noise.TEST_START]
+    words = {word for at in filled if at not in starts for word in lines[at].split()} if tests else set()
+    return (starts - above_noise) | {at for at in tests if lines[at].split()[-1] not in words}
 
 
 def _without_noise(lines: Sequence[str], kinds: Sequence[Noise | None]) -> Iterator[tuple[str, bool]]:
@@ -73,12 +83,14 @@ def _without_noise(lines: Sequence[str], kinds: Sequence[Noise | None]) -> Itera
 def _repetition(lines: Sequence[str], kinds: Sequence[Noise | None], at: int) -> tuple[int, int]:
     """How many lines from there come again at once, and how often. Only where a note would be shorter."""
     for period in range(1, _LONGEST_PERIOD + 1):
+        if any(kinds[at : at + period]):
+            break
         block, end = lines[at : at + period], at + period
         while len(block) == period and lines[end : end + period] == block:
             end += period
         repeats = (end - at) // period - 1
         is_worth_a_note = repeats * sum(len(line) + 1 for line in block) > len(_note(period, repeats))
-        if repeats >= _LEAST_REPEATS and is_worth_a_note and not any(kinds[at : at + period]):
+        if repeats >= _LEAST_REPEATS and is_worth_a_note:
             return period, repeats
     return 1, 0
 

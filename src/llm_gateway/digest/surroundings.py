@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from itertools import chain, islice, takewhile, zip_longest
 
 from ..evidence.corpus import Corpus, Line
@@ -35,7 +35,7 @@ def context(corpus: Corpus, extent: Sequence[Line], others: Container[int]) -> I
 
     first, last = (pick(extent, key=lambda line: line.position) for pick in (min, max))
     start = next((line for line in corpus.before(first, _REACH) if noise.looks_like(line.text)), None)
-    if start and noise.looks_like(start.text) is Noise.START:
+    if start and noise.looks_like(start.text) in (Noise.START, Noise.TEST_START):
         yield start
     sides = (takewhile(is_plain, walk(line, _REACH)) for walk, line in ((corpus.before, first), (corpus.after, last)))
     worded = (islice(filter(_has_words, side), _CONTEXT_LINES) for side in sides)
@@ -53,7 +53,7 @@ def surroundings(corpus: Corpus, explanation: Explanation, shown: Collection[Lin
 def _other_errors(corpus: Corpus, explanation: Explanation, seen: set[str]) -> Iterator[Line]:
     """What was taken for the report of one test may be that of a whole file, with many different errors."""
     errors = (each for each in explanation.suspects if each.cause.sign in (Sign.FATAL, Sign.ERROR))
-    hidden = (each for each in errors if each.cause.setting is Setting.INSIDE and _is_in_failed_step(explanation, each))
+    hidden = _in_failed_step(corpus, explanation, (each for each in errors if each.cause.setting is Setting.INSIDE))
     new = (each for each in hidden if not seen.issuperset(_WORD.findall(each.cause.kind)))
     for suspect in islice(new, _MOST_ERRORS):
         yield (line := corpus.line(suspect.failure.position))
@@ -100,7 +100,7 @@ def _outwards(corpus: Corpus, centres: list[int], explanation: Explanation) -> I
 
 def _centres(corpus: Corpus, explanation: Explanation, shown: Collection[Line]) -> list[int]:
     """Unless a tool has named the test or the place, lines that say the same may each be a failure of its own."""
-    suspects = [each for each in explanation.anchors.values() if _is_in_failed_step(explanation, each)]
+    suspects = _in_failed_step(corpus, explanation, explanation.anchors.values())
     telling = [each for each in suspects if SIGNS[each.cause.sign] >= Weight.TELLING]
     failures = [each.failure for each in telling]
     for each in telling:
@@ -111,10 +111,8 @@ def _centres(corpus: Corpus, explanation: Explanation, shown: Collection[Line]) 
     return positions if explanation.steps.are_marked else [*positions, corpus.positions - 1]
 
 
-def _is_in_failed_step(explanation: Explanation, suspect: Suspect) -> bool:
-    return (
-        explanation.steps.bearing(suspect.cause.file, suspect.failure.position, is_verdict=True) >= Weight.FAILED_TEST
-    )
+def _in_failed_step(corpus: Corpus, explanation: Explanation, suspects: Iterable[Suspect]) -> list[Suspect]:
+    return [each for each in suspects if explanation.steps.is_in_failed_step(corpus.line(each.failure.position))]
 
 
 def _worth(line: Line) -> float:

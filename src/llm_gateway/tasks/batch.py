@@ -62,7 +62,8 @@ async def batch(
             return earlier
 
         runner = Runner(store, source.total, progress)
-        shortcut = Shortcut(job, window.settings, store, is_weak=model.is_weak) if site.allows_shortcut else None
+        role = site.classifier_role
+        shortcut = Shortcut(job, window.settings, store, is_weak=role == "leading") if role else None
         is_whole = False
         with suppress(TimeoutError):
             async with asyncio.timeout(None if seconds is None else seconds - (time.monotonic() - started)):

@@ -289,6 +289,23 @@ def test_long_changed_lines_are_cut_around_their_difference():
     assert "x b y" in text
 
 
+def test_a_scripts_unified_diff_shows_every_changed_line_under_its_file():
+    hunks = "".join(f"@@ -{n}0,3 +{n}0,3 @@\n same\n-rate={n}\n+rate={n}.5\n same\n" for n in range(1, 13))
+    text = text_of(f"{QUIET}--- golden.txt\n+++ actual.txt\n{hunks}{QUIET}")
+    assert all(f"-rate={n}\n" in text and f"+rate={n}.5" in text for n in range(1, 13))
+    assert "+++ actual.txt" in text
+
+
+def test_a_long_message_without_a_diff_is_whole_if_there_is_room():
+    message = f"a_test.go:3: got {'x ' * 700}DIFFERS {'y ' * 700}"
+    assert "DIFFERS" in text_of(f"{QUIET}--- FAIL: TestA (0.00s)\n    {message}\n", room=9000)
+
+
+def test_failures_of_one_cause_that_name_different_things_are_each_shown():
+    text = text_of(run_of("pytest", [(f"no key '{word}'", "pool") for word in WORDS[:8]]))
+    assert all(f"no key '{word}'" in text for word in WORDS[:8])
+
+
 def test_messages_that_wrap_are_whole_and_told_apart_by_their_ends():
     form = 'shop/{0}/__init__.py:1: error: Argument 1 has incompatible type\n"{1}"; expected "int"\n    f(x)\n      ^\n'
     text = text_of("".join(form.format(name, "bytes" if n == 70 else "str") for n, name in enumerate(NAMES)))

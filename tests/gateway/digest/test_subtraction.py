@@ -11,7 +11,9 @@ from llm_gateway.evidence.failures.noise import FORMS, Noise, matcher
 
 EXAMPLES = [form.example for forms in FORMS.values() for form in forms]
 # What shows that a tool has run, for the forms that ask for it.
-SIGNATURES = "[gw0] up\nRan 9 tests in 1s\n  9 passing (1s)\n1..9\n[INFO] BUILD SUCCESS\n> Task :a FAILED\n"
+SIGNATURES = (
+    "[gw0] up\nRan 9 tests in 1s\n  1 passing (1s)\nℹ tests 9\n1..1\nrunning 0 tests\n[INFO] BUILD \n> Task :a X\n"
+)
 ABOVE = ["", "ok 1 - a", "  duration_ms: 1", "--- PASS: TestA (0.00s)", "test_a (tests.A.test_a)"]
 LOOKALIKES = [
     "FATAL: quality gate not PASSED",
@@ -31,6 +33,13 @@ LOOKALIKES = [
     "E   {'password': 'p%40ss'} != {'password': 'p@ss'}",
     "\x1b[31m-  'seats': 5,\x1b[0m",
     "    }",
+    "tests/a.py ssss   [ 20%]",
+    "tests/a.py::test_rate[eu] fell back to [0, 0] PASSED",
+    "test host - latency 897 ms ... ok",
+    "gcc -o gen gen.c && rm -r data",
+    "> Task :app:test NO-SOURCE",
+    "[INFO] Tests run: 0, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: 0 s -- in a.NewTest",
+    "DEPRECATED (legacy_api)",
     "PASS",
     "é\u2028\0",
 ]
@@ -49,7 +58,7 @@ def unfolded(lines):
 
 @pytest.mark.parametrize("form", [form for forms in FORMS.values() for form in forms], ids=EXAMPLES)
 def test_each_form_knows_its_example_but_not_with_a_message_before_it(form):
-    noise_of = matcher(SIGNATURES)
+    noise_of = matcher(f"{SIGNATURES}{form.example}\n")
     assert form.noise in {noise_of(form.example, above) for above in ABOVE}
     assert not noise_of(f"ERROR: expected no {form.example}", "")
 
@@ -101,6 +110,31 @@ def test_the_command_that_failed_stays_and_so_does_one_that_never_ended():
     compiled = "".join(f"cc -c part{n}.c\n" for n in range(9))
     failure = "cc -DFAST -c main.c\nmain.c:1:1: error: no\n"
     assert subtract(f"{compiled}{failure}{compiled}").text == f"{failure}cc -c part8.c"
+
+
+@pytest.mark.parametrize(
+    ("start", "end"),
+    [
+        ("a.py::test_{} ", "[gw0] [ 5%] PASSED a.py::test_{}"),
+        ("=== CONT  Test{}", "--- PASS: Test{} (0.00s)"),
+        ("    Start  1: t{}", " 1/9 Test  #1: t{} ....   Passed  0.01 sec"),
+    ],
+)
+def test_a_test_that_never_ended_stays_though_others_went_on(start, end):
+    lines = [form.format(n) for n in range(9) for form in (start, end) if (n, form) != (3, end)]
+    assert subtract("\n".join(lines)).lines == [start.format(3)]
+
+
+def test_ticks_are_noise_only_if_the_runner_has_counted_as_many():
+    ticks = "".join(f"  ✓ adds {n}\n" for n in range(9)) + "Tests:       9 passed, 9 total\n"
+    assert subtract(ticks).left_out == 9
+    assert subtract(f"{ticks}  ✓ Dropped table orders\n").left_out == 0
+
+
+def test_makes_folders_stay_where_a_message_has_a_place():
+    build = "make[1]: Entering directory '/lib'\ncc    -c -o a.o a.c\n{}make[1]: Leaving directory '/lib'\n"
+    assert subtract(build.format("")).lines == []
+    assert subtract(build.format("a.c:1:1: warning: no\n")).left_out == 0
 
 
 def test_repeats_are_counted_and_equal_lines_apart_all_stay():

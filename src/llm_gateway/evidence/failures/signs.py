@@ -17,7 +17,6 @@ _EXAMINED = 4000
 
 _RULES = sorted(chain.from_iterable(RULES.values()), key=lambda rule: rule.sign.value)
 _PASSED, _PROGRESS = SignRule(Sign.PASSED, "«»", ""), SignRule(Sign.HARMLESS, "«»", "")
-_OF_NOISE = {Noise.TEST: _PASSED, Noise.SUITE: _PASSED, Noise.PROGRESS: _PROGRESS, Noise.START: _PROGRESS}
 _NONE_OF_THEM = re.compile(
     r"\b(?:0|no|zero|without) (?:\w+ )?(?:errors?|failed|failures?|failing|problems?|vulnerabilities)\b"
     r"|\b(?:errors?|failed|failures?|fail)\W{1,3}(?:0|null|none|nil|false)\b",
@@ -94,7 +93,8 @@ def _suspects(lines: list[str]) -> dict[int, set[int]]:
 
 def _first_match(line: str, ranks: Iterable[int]) -> Symptom | None:
     if kind := noise.looks_like(line):
-        return Symptom(_OF_NOISE[kind], _OF_NOISE[kind].sign, 0)
+        known = _PASSED if kind in (Noise.TEST, Noise.SUITE) else _PROGRESS
+        return Symptom(known, known.sign, 0)
     line = line[:_EXAMINED].rstrip()
     for rank in sorted(ranks):
         rule = _RULES[rank]

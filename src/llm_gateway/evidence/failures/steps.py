@@ -54,6 +54,9 @@ class Steps:
             return Weight.EARLIER_STEP * (1 if is_verdict else nearness)
         return Weight.FAILED_TEST if is_verdict else nearness
 
+    def is_in_failed_step(self, line: Line) -> bool:
+        return self.bearing(line.file, line.position, is_verdict=True) >= Weight.FAILED_TEST
+
     def lead_up(self) -> Iterator[Exhibit]:
         weight = 1.0 if len(self._ends) == 1 else Weight.SEVERAL_LOGS
         for end, start in self._starts.items():
