@@ -58,7 +58,7 @@ class DigestText:
             self.chars += chars
             self._quotes |= {quote.line.position: quote for quote in quotes}
 
-    def text(self, closing: str) -> str:
+    def written(self, closing: str) -> str:
         lines = []
         for position, quote in sorted(self._quotes.items()):
             lines += [self._notes.get(position, ""), _numbered(quote)]
