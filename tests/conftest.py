@@ -8,11 +8,13 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import hypothesis
 import pytest
 
+from llm_gateway.inference.embeddings import Embedder
 from llm_gateway_supervisor import cores
 from tests.support import assets
 from tests.support.world import World
 
 MOST_WORKERS = 8
+VECTORS = {}
 
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[hypothesis.HealthCheck.too_slow]
@@ -71,9 +73,19 @@ def embedding_files():
 
 
 @pytest.fixture
-def embeddings(embedding_files, world):
+def embeddings(embedding_files, world, monkeypatch, request):
     """The real embedding model, as a copy that a test may damage. Goes with `fake` and `real` too."""
     shutil.copytree(embedding_files, world.models / embedding_files.name)
+    compute = Embedder._vector
+
+    def remembered(embedder, *text_and_length):
+        if text_and_length not in VECTORS:
+            VECTORS[text_and_length] = compute(embedder, *text_and_length)
+        return VECTORS[text_and_length]
+
+    # Many tests embed the same rows. Those of the model itself show that a text's vector never varies.
+    if request.path.name != "test_embeddings.py":
+        monkeypatch.setattr(Embedder, "_vector", remembered)
     return world
 
 

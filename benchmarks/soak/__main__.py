@@ -1,4 +1,4 @@
-"""Eight MCP clients ask two real models, with digests, batches and writes going on beside them. The sidecar, the
+"""MCP clients ask two real models, with digests, batches and writes going on beside them. The sidecar, the
 daemon, the clients, the batches and the writes are killed and frozen at random.
 Only processes that this run has started are signalled."""
 
@@ -25,7 +25,7 @@ from llm_gateway_supervisor import client
 
 from .. import rig
 from .chores import Chores
-from .havoc import CLIENTS, HANG_SECONDS, Havoc
+from .havoc import HANG_SECONDS, Havoc
 from .report import Report
 
 TOKENS = 4
@@ -33,13 +33,13 @@ WORDS = 1
 
 
 class Soak:
-    def __init__(self, folder: Path, models: list[str], prompt: str, seed: int, pause: float) -> None:
+    def __init__(self, folder: Path, models: list[str], prompt: str, seed: int, pause: float, clients: int) -> None:
         self.folder, self.models, self.prompt = folder, models, prompt
         self.random = random.Random(seed)
         self.config = settings.load().daemon
         self.report = Report()
         self.expected: dict[str, list[str]] = {}
-        self.havoc = Havoc(self.config.state_dir, self.random, pause, self.report.faults)
+        self.havoc = Havoc(self.config.state_dir, self.random, pause, self.report.faults, clients)
         self.chores = Chores(folder, self.havoc, self.report, self.usual_model)
         self.left, self.ends = 0, 0.0
 
@@ -92,7 +92,7 @@ class Soak:
             watcher = group.create_task(self.watch())
             group.create_task(self.havoc.wreak(targets, self.goes_on))
             group.create_task(self.havoc.wreak(["batch", "write"], self.goes_on))
-            await asyncio.gather(self.chores.run(self.goes_on), *map(self.be_client, range(CLIENTS)))
+            await asyncio.gather(self.chores.run(self.goes_on), *map(self.be_client, range(self.havoc.clients)))
             watcher.cancel()
 
     async def be_client(self, number: int) -> None:
@@ -147,12 +147,13 @@ async def main() -> None:
     parser.add_argument("--prompt", default="Who wrote Hamlet?", help="each model must be sure of its first word")
     parser.add_argument("--requests", type=int, default=2000)
     parser.add_argument("--seconds", type=float, default=660, help="no request or chore is started after this long")
+    parser.add_argument("--clients", type=int, default=8)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--pause", type=float, default=5, help="mean seconds between faults")
     options = parser.parse_args()
     async with rig.isolated() as folder:
         names = [catalog.find(settings.load(), name).name for name in options.models]
-        soak = Soak(folder, names, options.prompt, options.seed, options.pause)
+        soak = Soak(folder, names, options.prompt, options.seed, options.pause, options.clients)
         report = await soak.run(options.requests, options.seconds)
     print(json.dumps(asdict(report), indent=2))
     sys.exit(not report.is_clean)

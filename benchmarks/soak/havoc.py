@@ -13,7 +13,6 @@ import psutil
 from llm_gateway_supervisor import ticks
 from llm_gateway_supervisor.processes import is_alive
 
-CLIENTS = 8
 HANG_SECONDS = 300
 
 _SHARED = {"sidecar": "--alias", "daemon": "llm_gateway_supervisor"}  # Each with a word of its command line.
@@ -21,8 +20,9 @@ _CHILDREN = {"client": "serve", "batch": "batch", "write": "write"}
 
 
 class Havoc:
-    def __init__(self, state_dir: Path, rng: random.Random, pause: float, counts: dict[str, int]) -> None:
+    def __init__(self, state_dir: Path, rng: random.Random, pause: float, counts: dict[str, int], clients: int) -> None:
         self.state_dir, self.random, self.pause, self.counts = state_dir, rng, pause, counts
+        self.clients = clients
         self.seen: set[psutil.Process] = set()
         self.hits: list[tuple[float, int | str | None]] = []  # When, and which client or chore; None hits them all.
         self.killed_clients: set[int] = set()
@@ -38,7 +38,7 @@ class Havoc:
                 if not goes_on():
                     return
                 target, freeze = self.random.choice(targets), self.random.random() < 0.35
-                number = self.random.randrange(CLIENTS) if target == "client" else None
+                number = self.random.randrange(self.clients) if target == "client" else None
                 for victim in self.find(target, number)[:1]:
                     name = f"{target} {'frozen' if freeze else 'killed'}"
                     self.counts[name] = self.counts.get(name, 0) + 1

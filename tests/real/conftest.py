@@ -4,11 +4,20 @@ import subprocess
 import httpx
 import pytest
 
+from tests.support import assets
 from tests.support.world import eventually
 
 
 @pytest.fixture
-async def ollama(real, ollama_binary):
+def shallow(real):
+    """For a test that needs no sense in the answers. Goes with `ollama` too."""
+    real.list_model("shallow", path=str(assets.shallow_model()), flags=assets.ONE_THREAD)
+    real.set(model="shallow")
+    return real
+
+
+@pytest.fixture
+async def ollama(real, ollama_binary, request):
     """A real Ollama on loopback, serving the small model, which `models.toml` lists as `remote`."""
     address = f"127.0.0.1:{real.claim_port()}"
     variables = os.environ | {"OLLAMA_HOST": address, "OLLAMA_NO_CLOUD": "1", "OLLAMA_CONTEXT_LENGTH": "512"}
@@ -24,7 +33,8 @@ async def ollama(real, ollama_binary):
     await eventually(is_up)
     # With Ollama's own penalty for repeats, whether so small a model copies from its prompt depends on the processor.
     parameters = "PARAMETER repeat_penalty 1\nPARAMETER num_thread 1"
-    (real.root / "Modelfile").write_text(f"FROM {(real.models / 'small.gguf').resolve()}\n{parameters}")
+    model = assets.shallow_model() if "shallow" in request.fixturenames else (real.models / "small.gguf").resolve()
+    (real.root / "Modelfile").write_text(f"FROM {model}\n{parameters}")
     subprocess.run([ollama_binary, "create", "smol"], cwd=real.root, env=variables, check=True, **quiet)
     real.list_model("remote", url=f"http://{address}", model="smol", temperature=0)
     real.list_model("absent", url=f"http://{address}/v1/")

@@ -48,6 +48,7 @@ async def test_every_kind_of_label_can_be_reached_without_examples(real, labels)
     assert [row["label"] for row in real.rows()] == chosen
 
 
+@pytest.mark.usefixtures("shallow")
 async def test_a_row_too_long_to_label_fails_alone(real):
     real.set(ctx_size=512)
     real.write("in.txt", "\n".join([*(f"row {n}" for n in range(60)), "word " * 600]))

@@ -16,12 +16,12 @@ async def test_a_url_model_is_switched_to_asked_and_checked(ollama):
     assert not ollama.processes()
 
 
-async def test_a_prompt_that_ollama_silently_cuts_is_an_error(ollama):
+async def test_a_prompt_that_ollama_silently_cuts_is_an_error(shallow, ollama):
     with pytest.raises(PromptTooLongError, match="512 tokens"):
         await ollama.ask("It was a fine day. " * 125, max_tokens=2)
 
 
-async def test_a_row_for_which_ollama_drops_the_examples_is_an_error(ollama):
+async def test_a_row_for_which_ollama_drops_the_examples_is_an_error(shallow, ollama):
     entries = ollama.models / "models.toml"
     entries.write_text(entries.read_text().replace("[remote]", "[remote]\ncontext = 512"))
     ollama.write("examples.csv", "input,output\n" + f"{'The sun shone. ' * 18},dry\n" * 2)

@@ -13,7 +13,7 @@ def test_a_short_seeded_soak_is_clean(real, monkeypatch):
     assert real.cli("ask", "Hello", "--max-tokens", 1).returncode == real.cli("stop").returncode == 0
     pause = time.monotonic() - started
     monkeypatch.setenv(ticks.TICK_VARIABLE, "0.5")
-    command = [sys.executable, "-m", "benchmarks.soak", "small", "thinker", "--requests", "32"]
+    command = [sys.executable, "-m", "benchmarks.soak", "small", "thinker", "--requests", "32", "--clients", "3"]
     command += ["--pause", str(1.5 * pause), "--prompt", "What is the capital of France?"]
     result = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr

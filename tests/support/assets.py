@@ -65,8 +65,10 @@ def variant(source, target, **replacements):
             writer.add_key_value(name, values.pop(name, field.contents()), *field.types)
     for name, value in values.items():
         writer.add_key_value(name, value, gguf.GGUFValueType.get_type(value))
+    layers = writer.kv_data[0][f"{writer.arch}.block_count"].value
     for tensor in reader.tensors:
-        writer.add_tensor(tensor.name, tensor.data, raw_dtype=tensor.tensor_type)
+        if not tensor.name.startswith("blk.") or int(tensor.name.split(".")[1]) < layers:
+            writer.add_tensor(tensor.name, tensor.data, raw_dtype=tensor.tensor_type)
     save(writer)
 
 
@@ -104,6 +106,14 @@ THINKING_TEMPLATE = (
 )
 
 
+def shallow_model():
+    """`small` with one layer of its thirty. It reads a long prompt at once, and talks nonsense."""
+    if not (model := CACHE / "shallow.gguf").exists():
+        variant(_converted(), CACHE / "draft", general__sampling__temp=0.0, llama__block_count=1)
+        (CACHE / "draft").rename(model)
+    return model
+
+
 def models():
     """`small` and `thinker`. Both are greedy by their metadata, so that their answers never vary."""
     wanted = {"small": {}, "thinker": {"tokenizer__chat_template": THINKING_TEMPLATE}}
@@ -116,7 +126,7 @@ def models():
 
 def fetch_all():
     """`scripts/test` does this first, so that no two workers download the same thing."""
-    for fetch in (engine, models, embedding_model, gemma_model, ollama):
+    for fetch in (engine, models, shallow_model, embedding_model, gemma_model, ollama):
         fetch()
     if os.environ.get("LLM_GATEWAY_TEST_BUILD") and not native_engine():
         print("Compiling a second engine, which takes several minutes")

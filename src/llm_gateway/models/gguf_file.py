@@ -34,11 +34,11 @@ class Header:
 
 def read(path: Path) -> Header | None:
     """None if it is damaged."""
-    from gguf.constants import GGML_QUANT_SIZES
-
-    blocks = {int(kind): sizes for kind, sizes in GGML_QUANT_SIZES.items()}
     with suppress(*_DAMAGE), _parsing(path) as parser:
         values, sizes, end = dict(parser.entries()), {}, 0
+        from gguf.constants import GGML_QUANT_SIZES  # It brings numpy.
+
+        blocks = {int(kind): sizes for kind, sizes in GGML_QUANT_SIZES.items()}
         for _ in range(parser.tensors):
             name = parser.value(_STRING)
             weights = math.prod([parser.number("Q") for _ in range(parser.number("I"))])

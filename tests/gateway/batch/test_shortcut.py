@@ -262,7 +262,7 @@ async def test_a_run_in_the_second_format_resumes_with_the_answers_that_its_clas
         fake,
         *(("answer", text, outcome("weather", 0.6, judge="chat")) for text in rows[1:]),
         *(("outcome", text, outcome("cooking", 0.9, judge="embeddings")) for text in rows),
-        sql="DELETE FROM facts WHERE name = 'allows_shortcut'; PRAGMA user_version = 2",
+        sql="DELETE FROM facts WHERE name = 'classifier_role'; PRAGMA user_version = 2",
     )
     summary = json.loads(fake.cli("batch", "--resume", "-o", "out.csv", "--json").stdout)
     assert (summary["judges"], summary["notes"], fake.prompts()) == ({"chat": 200}, [], rows[:1])
