@@ -87,9 +87,10 @@ class Draft:
         for line in lines:
             if change := self.diffs.change_of(line):
                 yield from (self.quoter.quote(side, first_difference(change)) for side in change)
+            elif failure and line.position == failure.position:
+                yield self.quoter.quote(line, failure.symptom.start)
             else:
-                is_failure = failure and line.position == failure.position
-                yield self.quoter.quote(line, failure.symptom.start if failure and is_failure else None)
+                yield self.quoter.quote(line)
 
 
 def _first_count(line: Line) -> int:

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, filterfalse, islice, zip_longest
-from typing import TypeVar
+from itertools import filterfalse, islice
 
 from ..evidence.corpus import Line
 from ..evidence.failures import traces, wording
@@ -15,9 +14,7 @@ from ..evidence.selection import Choice, Exhibit, Ranking
 from ..evidence.weights import SIGNS, Weight
 from . import notes
 from .draft import Draft
-from .surroundings import context
-
-T = TypeVar("T")
+from .surroundings import context, in_turns
 
 _MOST_UNFOLDED = 5
 _DIFF_CONTEXT = 3
@@ -85,11 +82,11 @@ class OfFailure:
     def _add_details(self, suspects: Sequence[Suspect]) -> None:
         """Each kind of detail for all the failures in turn, so that one long report leaves room for the others."""
         extents = [traces.without_padding(self._explanation.extent(each.failure)) for each in suspects]
-        for change in _in_turns(map(self._draft.diffs.changes_in, extents)):
+        for change in in_turns(map(self._draft.diffs.changes_in, extents)):
             self._draft.add(change)
-        for line in _in_turns(traces.without_recursion(filter(_is_own_place, lines)) for lines in extents):
+        for line in in_turns(traces.without_recursion(filter(_is_own_place, lines)) for lines in extents):
             self._draft.add([line])
-        for line in _in_turns([self._nearest_first(lines)[: traces.MOST_LINES] for lines in extents]):
+        for line in in_turns([self._nearest_first(lines)[: traces.MOST_LINES] for lines in extents]):
             self._draft.add([line])
 
     def _nearest_first(self, lines: Sequence[Line]) -> list[Line]:
@@ -104,7 +101,7 @@ class OfFailure:
 
     def _add_hunks(self) -> None:
         """A script or a formatter prints a diff that belongs to no test."""
-        others, steps = self._explanation.accounted_for(), self._explanation.steps
+        others, steps = self._explanation.accounted_for, self._explanation.steps
         hunks = (hunk for hunk in self._draft.diffs.hunks() if hunk[0].position not in others)
         for hunk in islice((hunk for hunk in hunks if steps.is_in_failed_step(hunk[0])), _MOST_HUNKS):
             for change in self._draft.diffs.changes_in(hunk):
@@ -119,11 +116,13 @@ class OfFailure:
 
     def _add_guesses(self, sure: Sequence[Suspect], choices: Sequence[Choice]) -> None:
         extents = [[*self._said(each.failure), *self._explanation.extent(each.failure)] for each in sure]
-        kinds = [each.cause.kind if each.cause.sign is not Sign.END else None for each in sure]
-        firsts = [extents[kinds.index(kind)] for kind in dict.fromkeys(kinds) if kind is not None]
-        others = self._explanation.accounted_for() | {cause.failures[0].position for cause in self._draft.census.causes}
-        others.update(*(cause.failures[0].body for cause in self._draft.census.causes))
-        for line in _in_turns(context(self._draft.corpus, extent, others) for extent in firsts):
+        first_of_kind: dict[str, list[Line]] = {}
+        for suspect, extent in zip(sure, extents, strict=True):
+            if suspect.cause.sign is not Sign.END:
+                first_of_kind.setdefault(suspect.cause.kind, extent)
+        failures = (cause.failures[0] for cause in self._draft.census.causes)
+        others = self._explanation.accounted_for.union(*((each.position, *each.body) for each in failures))
+        for line in in_turns(context(self._draft.corpus, extent, others) for extent in first_of_kind.values()):
             self._draft.add([line])
         for extent in extents:
             self._draft.add(traces.without_padding(extent))
@@ -147,10 +146,6 @@ class OfFailure:
 
     def _said(self, failure: Failure) -> list[Line]:
         return [self._draft.corpus.line(failure.position), *self._explanation.message(failure)]
-
-
-def _in_turns(rows: Iterable[Iterable[T]]) -> Iterator[T]:
-    return (item for item in chain.from_iterable(zip_longest(*rows)) if item is not None)
 
 
 def _is_own_place(line: Line) -> bool:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from itertools import chain, islice, takewhile, zip_longest
+from typing import TypeVar
 
 from ..evidence.corpus import Corpus, Line
 from ..evidence.failures import blocks, noise, wording
@@ -14,6 +15,8 @@ from ..evidence.failures.noise import Noise
 from ..evidence.failures.rules import Sign
 from ..evidence.failures.signs import sign_of
 from ..evidence.weights import SIGNS, Weight
+
+T = TypeVar("T")
 
 _MOST_LINES = 700
 _MOST_CENTRES = 30
@@ -25,6 +28,11 @@ _WORD = re.compile(r"[^\W\d]{3,}")
 _LETTERS = re.compile(r"[^\W\d]+")
 _NEW_STEP = r"##\[(?:group\]Run |section\])"
 _STEP_EDGE = {-1: re.compile(_NEW_STEP), 1: re.compile(rf"{_NEW_STEP}|##\[error\].*exit code")}
+
+
+def in_turns(rows: Iterable[Iterable[T]]) -> Iterator[T]:
+    """The first of each, then the second of each, and so on."""
+    return (item for item in chain.from_iterable(zip_longest(*rows)) if item is not None)
 
 
 def context(corpus: Corpus, extent: Sequence[Line], others: Container[int]) -> Iterator[Line]:
@@ -39,7 +47,7 @@ def context(corpus: Corpus, extent: Sequence[Line], others: Container[int]) -> I
         yield start
     sides = (takewhile(is_plain, walk(line, _REACH)) for walk, line in ((corpus.before, first), (corpus.after, last)))
     worded = (islice(filter(_has_words, side), _CONTEXT_LINES) for side in sides)
-    yield from (line for line in chain(*zip_longest(*worded)) if line and not wording.is_library(line.text))
+    yield from (line for line in in_turns(worded) if not wording.is_library(line.text))
 
 
 def surroundings(corpus: Corpus, explanation: Explanation, shown: Collection[Line]) -> Iterator[Line]:
@@ -82,7 +90,7 @@ def _near_lines(corpus: Corpus, explanation: Explanation, shown: Collection[Line
 
 def _outwards(corpus: Corpus, centres: list[int], explanation: Explanation) -> Iterator[tuple[int, int]]:
     """Positions in the failed step, each with its distance from the nearest failure. Nearest first."""
-    accounted_for, visited = explanation.accounted_for(), set()
+    accounted_for, visited = explanation.accounted_for, set()
     fronts = [(centre, step) for centre in centres for step in (-1, 1)]
     for distance in range(_REACH):
         going_on = []

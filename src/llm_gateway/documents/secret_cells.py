@@ -16,7 +16,6 @@ from .tables.records import Dialect, Record
 from .tables.table import MAX_COLUMNS, extent
 
 _START = 64 * 1024
-_MOST_ROWS = 0.8
 _ROWS_AT_ONCE = 1000
 _TELLING_CELL = re.compile(
     rf'(?:^|[,;\t|])[ "]*+(?=[\w .()-]{{0,60}}?(?:{"|".join(names.CUES)}|value))[\w .#/()*:-]++"? *(?:[,;\t|\r]|$)',
@@ -68,7 +67,7 @@ def _is_table(name: str, start: str, dialect: Dialect, rows: list[list[str]], la
     else:
         is_punctuation = dialect.is_spaced and (kind is Kind.CODE or any(len(each.split()) > 2 for each in headings))
         fits = [not is_punctuation and len(row) == len(headings) for row in below]
-    return bool(fits) and sum(fits) >= _MOST_ROWS * len(fits)
+    return bool(fits) and sum(fits) >= dialects.MOST_ROWS * len(fits)
 
 
 def _lines(pieces: Iterable[str]) -> Iterator[list[str]]:

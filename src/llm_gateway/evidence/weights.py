@@ -48,7 +48,7 @@ class Weight:
     COMMAND = 6.5
     SCRIPT = 4.5
     FURTHER = 0.93  # For each line further from the end, or from the command.
-    ODD_LINE = 4.0  # Not at the end, but unlike the rest, where nothing has a sign of failure.
+    ODD_LINE = 4.0  # Not at the end, and with no sign of failure, but unlike the rest.
     SEVERAL_LOGS = 0.7  # They cannot all have their last words.
 
     # What is left of a passage's score when all its words have been shown already.

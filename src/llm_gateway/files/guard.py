@@ -69,11 +69,11 @@ class Guard:
 
     def readable(self, path: Path) -> Path:
         """Where the path really leads, if that may be read."""
-        real = Path(os.path.realpath(path))
-        self._check_block(real, sources.BLOCKS_READS, self.show(path))
+        real, name = Path(os.path.realpath(path)), self.show(path)
+        self._check_block(real, sources.BLOCKS_READS, name)
         if self.outputs_dir and outputs.is_saved(real, self.outputs_dir):
-            return self._check_rules(path, real, self._read_rules, self.show(path))
-        return self._check(path, self._read_rules)
+            return self._check_rules(path, real, self._read_rules, name)
+        return self._check(path, self._read_rules, name)
 
     def output(self, name: str) -> Path:
         """Where the name really leads, if a file may be written there."""

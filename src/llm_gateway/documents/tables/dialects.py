@@ -18,7 +18,7 @@ Lines = Callable[[], Iterable[str]]
 _SEPARATORS = ",;\t|"
 _ONE_COLUMN = Dialect("\ud800", width=1)  # No decoded text has this character.
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?[\s,;]*', re.IGNORECASE)
-_MOST_ROWS = 0.8
+MOST_ROWS = 0.8
 """The share of rows that must agree for a guess to hold. The rest may be ragged."""
 _NAME = re.compile(r"(?!\d)\S*(?: \S+){0,3}")
 
@@ -64,7 +64,7 @@ def of_table(lines: Lines) -> Dialect | None:
     is_framed = not headings[0] and not headings[-1]  # As in Markdown.
     if reading.top is None or is_framed or extent(headings) < 2 or len(below) < max(1, titles):
         return None
-    is_even = reading.share(lambda cells: extent(cells) <= len(headings) <= len(cells)) >= _MOST_ROWS
+    is_even = reading.share(lambda cells: extent(cells) <= len(headings) <= len(cells)) >= MOST_ROWS
     are_names = all(map(_NAME.fullmatch, headings)) and not reading.dialect.is_spaced
     return reading.dialect if is_even and (are_names or header.is_evident(reading.table, None)) else None
 
@@ -110,7 +110,7 @@ def _first_records(lines: Lines, dialect: Dialect, hints: Hints) -> Iterator[rec
 
 def _is_spaced(later_cells: list[list[str]]) -> bool:
     spaced = [any(cell.startswith(" ") for cell in cells) for cells in later_cells]
-    return bool(spaced) and spaced[0] and sum(spaced) >= _MOST_ROWS * len(spaced)
+    return bool(spaced) and spaced[0] and sum(spaced) >= MOST_ROWS * len(spaced)
 
 
 def _has_columns(reading: _Reading, usual: str, column: str | None) -> bool:
@@ -122,7 +122,7 @@ def _has_columns(reading: _Reading, usual: str, column: str | None) -> bool:
         return True
     if not reading.top and not dialect.is_spaced:
         return reading.share(lambda cells: len(cells) > 1) > 0.5
-    if reading.share(lambda cells: len(cells) >= dialect.width) < _MOST_ROWS:
+    if reading.share(lambda cells: len(cells) >= dialect.width) < MOST_ROWS:
         return False
     if not reading.top or header.is_evident(reading.table, column):
         return True

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -74,13 +75,14 @@ class Explanation:
             if rank < _TRACED and (traced[kind] <= _TRACED_OF_A_KIND or suspect.is_definite):
                 yield from exhibits
 
-    def accounted_for(self) -> set[int]:
+    @cached_property
+    def accounted_for(self) -> frozenset[int]:
         """The positions of the failures that another stands for."""
         positions = set[int]().union(*self._census.echoes)
         for suspect in self.suspects:
             for failure in suspect.cause.failures if suspect.is_definite else ():
                 positions.update(() if failure is suspect.failure else (failure.position, *failure.body))
-        return positions
+        return frozenset(positions)
 
     def _listing(self, failure: Failure) -> Failure | None:
         """The same test's entry in a list of those that failed, which often has its fuller name."""
